@@ -1,0 +1,3 @@
+//! The bevy_replicon side of Breakaway's benchmark, apart so that the everyday build has no Bevy.
+
+fn main() {}

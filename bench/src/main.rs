@@ -1,0 +1,3 @@
+//! Measures Breakaway beside Rapier and bevy_replicon.
+
+fn main() {}

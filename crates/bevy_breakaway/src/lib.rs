@@ -1,0 +1,1 @@
+//! Multiplayer breakable props for Bevy, with Avian physics and bevy_replicon networking.

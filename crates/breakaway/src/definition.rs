@@ -1,0 +1,339 @@
+//! What a game describes: kinds of prop, and the units that stand in a set.
+
+use std::sync::Arc;
+
+use crate::ids::MeshId;
+use crate::limits::{MAX_HIT_BOXES, MAX_LEVEL, MAX_PIECES};
+use crate::space::{Aabb, Placement, is_in_range};
+use crate::units::HitResponse;
+
+/// One kind of prop. Its own frame has the origin at its foot, Y up and its length along X.
+///
+/// ```
+/// use breakaway::Definition;
+///
+/// let panel = Definition::plain_box("panel", [2.0, 1.0, 0.1])
+///     .with_mass(12.0)
+///     .solid()
+///     .breaking_at(60.0, 2.0)
+///     .respawning_after(10.0);
+/// assert_eq!(panel.max_level(), 1);
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Definition {
+    /// For messages and tools. Peers do not compare it.
+    pub name: String,
+    /// The intact mesh; with none, the host draws a plain box of `bounds`.
+    pub mesh: Option<MeshId>,
+    /// The bounds of the intact mesh.
+    pub bounds: Aabb,
+    /// What bodies and rays hit while it is intact; if empty, `bounds`.
+    pub hit_boxes: Vec<Aabb>,
+    /// The levels between intact and broken, in order. What a stage leaves out stays as it was.
+    pub stages: Vec<Stage>,
+    /// What is left when it is broken, such as a stump. By default nothing is drawn or hit.
+    pub broken: Stage,
+    /// In kilograms. It sets how much a solid unit slows the body that breaks it.
+    pub mass: f32,
+    /// Whether it stops bodies that do not break it.
+    pub collision: Collision,
+    /// What a body needs to break it; with none, no body does.
+    pub breaks_at: Option<BreakThreshold>,
+    /// Whether loose bodies and characters break it too, and not only contact bodies.
+    pub breaks_from_any_body: bool,
+    /// Seconds from its last damage until it grows back; with none, never.
+    pub respawn_after: Option<f32>,
+    /// Whether it waits to respawn while a unit that links to it is broken.
+    pub needs_support: bool,
+    /// What weapons do to it.
+    pub hit_responses: Vec<HitResponse>,
+    /// The game's name for its sound and effect, passed on in events that play.
+    pub feedback: Option<Arc<str>>,
+    /// What it throws when it breaks.
+    pub pieces: Vec<Piece>,
+}
+
+/// How a definition looks and is hit at one level above intact.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Stage {
+    /// The mesh drawn at this level.
+    pub mesh: Option<MeshId>,
+    /// What bodies and rays hit at this level.
+    pub hit_boxes: Vec<Aabb>,
+}
+
+impl Stage {
+    /// A stage from its parts.
+    pub fn new(mesh: Option<MeshId>, hit_boxes: Vec<Aabb>) -> Self {
+        Self { mesh, hit_boxes }
+    }
+}
+
+/// What a standing unit does to a body that does not break it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Collision {
+    /// Bodies pass through it, and breaking it costs no speed.
+    #[default]
+    Overlap,
+    /// It stops them, and slows the body that breaks it.
+    Solid,
+}
+
+/// The least that a body needs to break a unit. It needs both.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct BreakThreshold {
+    /// In kilograms.
+    pub mass: f32,
+    /// In metres a second.
+    pub speed: f32,
+}
+
+/// One piece of debris.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Piece {
+    /// Its mesh, modelled in the prop's frame where it sits in the intact prop.
+    pub mesh: MeshId,
+    /// That mesh's bounds. The piece tumbles about their middle.
+    pub bounds: Aabb,
+}
+
+impl Piece {
+    /// A piece from its parts.
+    pub fn new(mesh: MeshId, bounds: Aabb) -> Self {
+        Self { mesh, bounds }
+    }
+}
+
+impl Definition {
+    /// A prop of 10 kg with these bounds, which bodies pass through and nothing breaks yet.
+    pub fn new(name: impl Into<String>, bounds: Aabb) -> Self {
+        Self {
+            name: name.into(),
+            mesh: None,
+            bounds,
+            hit_boxes: Vec::new(),
+            stages: Vec::new(),
+            broken: Stage::default(),
+            mass: 10.0,
+            collision: Collision::Overlap,
+            breaks_at: None,
+            breaks_from_any_body: false,
+            respawn_after: None,
+            needs_support: false,
+            hit_responses: Vec::new(),
+            feedback: None,
+            pieces: Vec::new(),
+        }
+    }
+
+    /// As [`new`](Self::new), for a box of this full size that stands on the origin.
+    pub fn plain_box(name: impl Into<String>, size: impl Into<[f32; 3]>) -> Self {
+        let size = size.into();
+        Self::new(
+            name,
+            Aabb::from_center_size([0.0, size[1] * 0.5, 0.0], size),
+        )
+    }
+
+    /// With this mass, in kilograms.
+    #[must_use]
+    pub fn with_mass(self, mass: f32) -> Self {
+        Self { mass, ..self }
+    }
+
+    /// With [`Collision::Solid`].
+    #[must_use]
+    pub fn solid(self) -> Self {
+        Self {
+            collision: Collision::Solid,
+            ..self
+        }
+    }
+
+    /// Broken by a body of at least this mass and speed.
+    #[must_use]
+    pub fn breaking_at(self, mass: f32, speed: f32) -> Self {
+        Self {
+            breaks_at: Some(BreakThreshold { mass, speed }),
+            ..self
+        }
+    }
+
+    /// With [`breaks_from_any_body`](Self::breaks_from_any_body).
+    #[must_use]
+    pub fn breaking_from_any_body(self) -> Self {
+        Self {
+            breaks_from_any_body: true,
+            ..self
+        }
+    }
+
+    /// Growing back after this many seconds.
+    #[must_use]
+    pub fn respawning_after(self, seconds: f32) -> Self {
+        Self {
+            respawn_after: Some(seconds),
+            ..self
+        }
+    }
+
+    /// With [`needs_support`](Self::needs_support).
+    #[must_use]
+    pub fn needing_support(self) -> Self {
+        Self {
+            needs_support: true,
+            ..self
+        }
+    }
+
+    /// With one more hit response.
+    #[must_use]
+    pub fn with_hit_response(mut self, response: HitResponse) -> Self {
+        self.hit_responses.push(response);
+        self
+    }
+
+    /// With one more level between intact and broken.
+    #[must_use]
+    pub fn with_stage(mut self, stage: Stage) -> Self {
+        self.stages.push(stage);
+        self
+    }
+
+    /// The level at which it is broken: 1, and one more for each stage.
+    pub fn max_level(&self) -> u8 {
+        (self.stages.len() + 1).min(MAX_LEVEL as usize) as u8
+    }
+
+    /// What bodies and rays hit at `level`, in the prop's frame.
+    pub fn hit_boxes_at(&self, level: u8) -> &[Aabb] {
+        if level >= self.max_level() {
+            return &self.broken.hit_boxes;
+        }
+        let staged = self.stages[..level as usize]
+            .iter()
+            .rev()
+            .map(|stage| &stage.hit_boxes);
+        let mut given = staged.chain([&self.hit_boxes]);
+        given
+            .find(|boxes| !boxes.is_empty())
+            .map_or(std::slice::from_ref(&self.bounds), |b| b)
+    }
+
+    /// The level whose mesh is drawn at `level`: 0 for the intact one, and none if it is hidden.
+    pub fn drawn_level(&self, level: u8) -> Option<u8> {
+        if level >= self.max_level() {
+            return self.broken.mesh.map(|_| self.max_level());
+        }
+        let stage = self.stages[..level as usize]
+            .iter()
+            .rposition(|stage| stage.mesh.is_some());
+        Some(stage.map_or(0, |index| index as u8 + 1))
+    }
+
+    /// The mesh drawn at `level`: none if it is hidden, or drawn as a plain box.
+    pub fn mesh_at(&self, level: u8) -> Option<MeshId> {
+        match self.drawn_level(level)? {
+            0 => self.mesh,
+            drawn if drawn == self.max_level() => self.broken.mesh,
+            drawn => self.stages[drawn as usize - 1].mesh,
+        }
+    }
+
+    /// Checks every value, as a set does when it is given the definition.
+    ///
+    /// # Errors
+    /// Names the first field that holds NaN, a negative amount or more than a limit allows.
+    pub fn validate(&self) -> Result<(), InvalidField> {
+        let require = |holds: bool, field, must_be| {
+            if holds {
+                Ok(())
+            } else {
+                Err(InvalidField { field, must_be })
+            }
+        };
+        let is_box = |b: &Aabb| is_in_range(b.min) && is_in_range(b.max) && !b.is_empty();
+        let are_boxes = |b: &[Aabb]| b.len() <= MAX_HIT_BOXES as usize && b.iter().all(is_box);
+        let is_amount = |value: f32| value.is_finite() && value >= 0.0;
+        const BOXES: &str = "at most 64 finite boxes, with no negative size";
+        const AMOUNT: &str = "finite and not negative";
+
+        require(
+            is_box(&self.bounds),
+            "bounds",
+            "a finite box, with no negative size",
+        )?;
+        require(are_boxes(&self.hit_boxes), "hit_boxes", BOXES)?;
+        require(
+            self.stages.len() < MAX_LEVEL as usize,
+            "stages",
+            "at most 14",
+        )?;
+        require(
+            self.stages.iter().all(|s| are_boxes(&s.hit_boxes)),
+            "stages.hit_boxes",
+            BOXES,
+        )?;
+        require(are_boxes(&self.broken.hit_boxes), "broken.hit_boxes", BOXES)?;
+        require(is_amount(self.mass), "mass", AMOUNT)?;
+        let threshold = self
+            .breaks_at
+            .is_none_or(|t| is_amount(t.mass) && is_amount(t.speed));
+        require(threshold, "breaks_at", AMOUNT)?;
+        require(
+            self.respawn_after.is_none_or(is_amount),
+            "respawn_after",
+            AMOUNT,
+        )?;
+        let strengths = self.hit_responses.iter().all(|r| is_amount(r.min_strength));
+        require(strengths, "hit_responses.min_strength", AMOUNT)?;
+        let pieces = self.pieces.len() <= MAX_PIECES as usize
+            && self.pieces.iter().all(|piece| is_box(&piece.bounds));
+        require(pieces, "pieces", "at most 256, each with finite bounds")
+    }
+}
+
+/// A field that holds a value which cannot be used.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("`{field}` must be {must_be}")]
+#[non_exhaustive]
+pub struct InvalidField {
+    /// The field's name.
+    pub field: &'static str,
+    /// What it would have to be.
+    pub must_be: &'static str,
+}
+
+/// One row of a layout: a breakable thing, where it stands, and what falls with it.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Unit {
+    /// The index of its definition among the set's.
+    pub definition: u32,
+    /// Where it stands, in the set's frame.
+    pub placement: Placement,
+    /// The units of the same set that break when this one does. Links point one way.
+    pub linked_units: Vec<u32>,
+}
+
+impl Unit {
+    /// A unit with no links.
+    pub fn new(definition: u32, placement: Placement) -> Self {
+        Self {
+            definition,
+            placement,
+            linked_units: Vec::new(),
+        }
+    }
+
+    /// With links to these units as well.
+    #[must_use]
+    pub fn linked_to(mut self, units: impl IntoIterator<Item = u32>) -> Self {
+        self.linked_units.extend(units);
+        self
+    }
+}

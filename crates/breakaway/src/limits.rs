@@ -1,0 +1,28 @@
+//! The most that a [`World`](crate::World) takes. Going past one is an error that names it.
+
+/// The highest level that a unit can have.
+pub const MAX_LEVEL: u8 = 15;
+/// Units in one set.
+pub const MAX_UNITS: u32 = 1 << 24;
+/// Links in one set.
+pub const MAX_LINKS: u32 = 1 << 26;
+/// Sets in one world, counting those whose state an authority keeps after an unload.
+pub const MAX_SETS: u32 = 1 << 16;
+/// Definitions in one set.
+pub const MAX_DEFINITIONS: u32 = 1 << 16;
+/// Hit boxes of one definition at one level.
+pub const MAX_HIT_BOXES: u32 = 64;
+/// Debris pieces of one definition.
+pub const MAX_PIECES: u32 = 256;
+/// Clients of one authority.
+pub const MAX_CLIENTS: u32 = 4096;
+/// Claims of one client that await an answer. Further breaks are predicted but not claimed.
+pub const MAX_PENDING_CLAIMS: u32 = 512;
+/// Bytes in a set's name.
+pub const MAX_NAME_BYTES: u32 = 255;
+/// The size of any coordinate, length or scale, in metres. An `f32` is coarser than half a metre out there.
+pub const MAX_COORDINATE: f32 = 8.0e6;
+/// The smallest datagram size that a client can be given, in bytes.
+pub const MIN_DATAGRAM_BYTES: u32 = 256;
+/// The largest datagram that is sent or taken, in bytes.
+pub const MAX_DATAGRAM_BYTES: u32 = 16_384;

@@ -1,0 +1,1 @@
+//! Loads Breakaway levels and prop definitions from TOML, CSV, JSON and glTF.

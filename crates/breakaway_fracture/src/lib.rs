@@ -1,0 +1,1 @@
+//! Cuts real game meshes, open and overlapping ones included, into capped pieces.

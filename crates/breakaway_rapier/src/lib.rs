@@ -1,0 +1,1 @@
+//! Connects Breakaway's breakable props to the Rapier physics engine.

@@ -1,0 +1,1 @@
+//! A bad network, an in-memory cluster and invariant checkers for testing games that use Breakaway.

@@ -1,0 +1,1 @@
+//! The small low-poly town that Breakaway's playtest and demo run by default.

@@ -1,0 +1,3 @@
+//! A multiplayer driving game that shows what Breakaway does.
+
+fn main() {}
