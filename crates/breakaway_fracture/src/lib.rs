@@ -1,1 +1,5 @@
 //! Cuts real game meshes, open and overlapping ones included, into capped pieces.
+
+mod mesh;
+
+pub use mesh::{Mesh, MeshPart};
