@@ -1,0 +1,136 @@
+//! A level in memory, whether it came from files or from code.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use breakaway::{Definition, MeshId, Pose, Unit};
+use breakaway_fracture::Mesh;
+
+use crate::layout::Fence;
+use crate::material::{Image, Material};
+use crate::warning::Warning;
+
+/// Kinds of prop, what they look like, and where they stand.
+///
+/// ```
+/// use breakaway::Definition;
+/// use breakaway_content::layout::{self, Polyline};
+/// use breakaway_content::{Level, LevelSet};
+///
+/// let mut level = Level::new("Car park");
+/// level.definitions = [Definition::plain_box("cone", [0.3, 0.6, 0.3])].into();
+///
+/// let mut cones = LevelSet::new("cones", Vec::new());
+/// let kerb = Polyline::open([[0.0, 0.0, 0.0], [10.0, 0.0, 0.0]]);
+/// layout::row(&mut cones.units, 0, &kerb, 2.0)?;
+/// level.sets.push(cones);
+/// assert_eq!(level.unit_count(), 6);
+/// # Ok::<(), layout::LayoutError>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Level {
+    /// For people.
+    pub name: String,
+    /// The kinds of prop, shared by all sets. From files, they are in order of name.
+    pub definitions: Arc<[Definition]>,
+    /// Indexed by [`MeshId`], and already scaled and moved into their prop's frame.
+    /// From files, every definition has a mesh, plain boxes too.
+    pub meshes: Vec<Mesh>,
+    /// Indexed by [`MeshPart::material`](crate::MeshPart::material).
+    pub materials: Vec<Material>,
+    /// Indexed by [`Texture::image`](crate::Texture::image).
+    pub images: Vec<Image>,
+    /// The sound file of each definition that names one, by the definition's index.
+    /// The host loads them.
+    pub sounds: BTreeMap<u32, PathBuf>,
+    /// The kinds of fence, by name, for [`layout::fence`](crate::layout::fence).
+    pub fences: BTreeMap<String, Fence>,
+    /// What stands where.
+    pub sets: Vec<LevelSet>,
+    /// Where bots drive.
+    pub routes: Vec<Route>,
+    /// What the loader had to guess or leave out.
+    pub warnings: Vec<Warning>,
+    /// Every file that was read to make it, the level's own first: watch these to reload.
+    pub files: Vec<PathBuf>,
+}
+
+impl Level {
+    /// A level with nothing in it.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self {
+            name: name.into(),
+            ..Self::default()
+        }
+    }
+
+    /// Adds a mesh, and gives the id for a definition to hold.
+    pub fn add_mesh(&mut self, mesh: Mesh) -> MeshId {
+        self.meshes.push(mesh);
+        MeshId(self.meshes.len() as u32 - 1)
+    }
+
+    /// Adds a material, and gives the index for a mesh's part to hold.
+    pub fn add_material(&mut self, material: Material) -> u32 {
+        self.materials.push(material);
+        self.materials.len() as u32 - 1
+    }
+
+    /// The mesh with this id.
+    pub fn mesh(&self, id: MeshId) -> Option<&Mesh> {
+        self.meshes.get(id.0 as usize)
+    }
+
+    /// The index of the definition with this name.
+    pub fn find_definition(&self, name: &str) -> Option<u32> {
+        let index = self.definitions.iter().position(|d| d.name == name)?;
+        Some(index as u32)
+    }
+
+    /// The units in all sets.
+    pub fn unit_count(&self) -> usize {
+        self.sets.iter().map(|set| set.units.len()).sum()
+    }
+}
+
+/// The layout of one prop set.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct LevelSet {
+    /// What peers know it by.
+    pub name: String,
+    /// Where its own frame stands in the world.
+    pub origin: Pose,
+    /// In its own frame.
+    pub units: Vec<Unit>,
+}
+
+impl LevelSet {
+    /// A set whose frame is the world's.
+    pub fn new(name: impl Into<String>, units: Vec<Unit>) -> Self {
+        Self {
+            name: name.into(),
+            origin: Pose::IDENTITY,
+            units,
+        }
+    }
+}
+
+/// A road for bots. Routes that meet share a point.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Route {
+    /// In the world's frame.
+    pub points: Vec<[f32; 3]>,
+}
+
+impl Route {
+    /// A route through these points.
+    pub fn new(points: impl IntoIterator<Item = impl Into<[f32; 3]>>) -> Self {
+        Self {
+            points: points.into_iter().map(Into::into).collect(),
+        }
+    }
+}

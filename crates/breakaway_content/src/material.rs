@@ -1,0 +1,216 @@
+//! How surfaces look: glTF's metal and roughness model, with images left as their files hold them.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+/// The look of a [`MeshPart`](crate::MeshPart). Each factor multiplies its texture.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Material {
+    /// The artist's name for it, which may be empty.
+    pub name: String,
+    /// Linear red, green, blue and alpha.
+    pub base_color: [f32; 4],
+    /// In sRGB.
+    pub base_color_texture: Option<Texture>,
+    /// From 0 to 1.
+    pub metallic: f32,
+    /// From 0 to 1.
+    pub roughness: f32,
+    /// Linear: roughness in green, metal in blue.
+    pub metallic_roughness_texture: Option<Texture>,
+    /// Linear, in tangent space. Meshes carry no tangents, so the host generates them.
+    pub normal_texture: Option<Texture>,
+    /// Scales the X and Y of `normal_texture`.
+    pub normal_scale: f32,
+    /// Linear, in red.
+    pub occlusion_texture: Option<Texture>,
+    /// How much of `occlusion_texture` applies, from 0 to 1.
+    pub occlusion_strength: f32,
+    /// Linear light given off. It may exceed 1.
+    pub emissive: [f32; 3],
+    /// In sRGB.
+    pub emissive_texture: Option<Texture>,
+    /// What alpha means.
+    pub alpha_mode: AlphaMode,
+    /// Whether the backs of triangles are drawn.
+    pub double_sided: bool,
+    /// Whether it ignores light.
+    pub unlit: bool,
+    /// Where it came from, for a host that would rather load it in its own way.
+    pub source: Option<MaterialSource>,
+}
+
+impl Material {
+    /// A matt material of one colour, in linear red, green, blue and alpha.
+    pub fn from_linear(base_color: [f32; 4]) -> Self {
+        Self {
+            name: String::new(),
+            base_color,
+            base_color_texture: None,
+            metallic: 0.0,
+            roughness: 0.85,
+            metallic_roughness_texture: None,
+            normal_texture: None,
+            normal_scale: 1.0,
+            occlusion_texture: None,
+            occlusion_strength: 1.0,
+            emissive: [0.0; 3],
+            emissive_texture: None,
+            alpha_mode: if base_color[3] < 1.0 {
+                AlphaMode::Blend
+            } else {
+                AlphaMode::Opaque
+            },
+            double_sided: false,
+            unlit: false,
+            source: None,
+        }
+    }
+
+    /// A matt, opaque material of one colour, as a colour picker gives it.
+    pub fn from_srgb(color: [u8; 3]) -> Self {
+        let [r, g, b] = color.map(|byte| match f32::from(byte) / 255.0 {
+            dark if dark <= 0.04045 => dark / 12.92,
+            light => libm::powf((light + 0.055) / 1.055, 2.4),
+        });
+        Self::from_linear([r, g, b, 1.0])
+    }
+}
+
+impl Default for Material {
+    /// Light grey, for a part that names no material.
+    fn default() -> Self {
+        Self::from_srgb([190; 3])
+    }
+}
+
+/// The glTF material that a [`Material`] was read from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct MaterialSource {
+    /// The file.
+    pub file: PathBuf,
+    /// The index among that file's materials.
+    pub index: u32,
+}
+
+/// What a material's alpha means.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum AlphaMode {
+    /// Nothing.
+    #[default]
+    Opaque,
+    /// Whatever has less alpha than this is cut out.
+    Mask(f32),
+    /// It blends with what is behind.
+    Blend,
+}
+
+/// An image as a material uses it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Texture {
+    /// The index among the images that came with the material.
+    pub image: u32,
+    /// How it is filtered and repeated.
+    pub sampler: Sampler,
+    /// What happens to the mesh's UVs first.
+    pub transform: TextureTransform,
+}
+
+impl Texture {
+    /// This image, smooth and repeating.
+    pub fn new(image: u32) -> Self {
+        Self {
+            image,
+            sampler: Sampler::default(),
+            transform: TextureTransform::IDENTITY,
+        }
+    }
+}
+
+/// How a texture is filtered and repeated. The default is smooth and repeating.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Sampler {
+    /// When seen from near.
+    pub mag_filter: Filter,
+    /// When seen from far.
+    pub min_filter: Filter,
+    /// Between mipmaps; with none, mipmaps are not used.
+    pub mipmap_filter: Option<Filter>,
+    /// Along U and V.
+    pub wrap: [Wrap; 2],
+}
+
+impl Default for Sampler {
+    fn default() -> Self {
+        Self {
+            mag_filter: Filter::Linear,
+            min_filter: Filter::Linear,
+            mipmap_filter: Some(Filter::Linear),
+            wrap: [Wrap::Repeat; 2],
+        }
+    }
+}
+
+/// How a colour is taken from between texels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Filter {
+    /// The nearest texel's.
+    Nearest,
+    /// A blend.
+    Linear,
+}
+
+/// What lies past a texture's edge.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Wrap {
+    /// The texture again.
+    Repeat,
+    /// Its mirror image.
+    Mirror,
+    /// The edge's colour.
+    Clamp,
+}
+
+/// glTF's `KHR_texture_transform`: UVs are scaled, then turned, then moved.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct TextureTransform {
+    /// In U and V.
+    pub offset: [f32; 2],
+    /// In radians, anticlockwise with V pointing down.
+    pub rotation: f32,
+    /// In U and V.
+    pub scale: [f32; 2],
+}
+
+impl TextureTransform {
+    /// Leaves UVs as they are.
+    pub const IDENTITY: Self = Self {
+        offset: [0.0; 2],
+        rotation: 0.0,
+        scale: [1.0; 2],
+    };
+}
+
+/// An image file's content, not decoded.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Image {
+    /// Such as `image/png` or `image/jpeg`.
+    pub mime_type: String,
+    /// The encoded image.
+    pub bytes: Arc<[u8]>,
+}
+
+impl Image {
+    /// An image from its parts.
+    pub fn new(mime_type: impl Into<String>, bytes: impl Into<Arc<[u8]>>) -> Self {
+        Self {
+            mime_type: mime_type.into(),
+            bytes: bytes.into(),
+        }
+    }
+}

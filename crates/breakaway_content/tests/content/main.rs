@@ -1,0 +1,3 @@
+//! Levels from code and from files, through the public API.
+
+mod layouts;
