@@ -1,0 +1,129 @@
+//! Any moving shape against one box, exactly.
+
+use glam::{Mat3A, Quat, Vec3, Vec3A};
+
+use super::cuboid::MovingBox;
+use super::hit_boxes::HitBox;
+use super::round;
+use crate::space::{Pose, Shape};
+
+/// A shape that moves without turning: a box, perhaps flat or a point, rounded by a radius.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Sweep {
+    pub start: Vec3A,
+    pub motion: Vec3A,
+    rotation: Quat,
+    core: Vec3A,
+    radius: f32,
+}
+
+impl Sweep {
+    #[inline]
+    pub fn new(shape: &Shape, from: &Pose, motion: Vec3) -> Self {
+        let (core, radius) = shape.core_and_radius();
+        Self {
+            start: from.position.into(),
+            motion: motion.into(),
+            rotation: from.quat(),
+            core: core.into(),
+            radius,
+        }
+    }
+
+    /// Half the size of the shape's bounds, with a little to spare for rounding.
+    #[inline]
+    pub fn reach(&self) -> Vec3A {
+        let reach = Mat3A::from_quat(self.rotation).abs() * self.core + self.radius;
+        reach + (reach.element_sum() * 2e-6 + 2e-6)
+    }
+
+    /// The sweep as seen from a box in the frame at `position` and `rotation`.
+    #[inline]
+    pub fn against(&self, position: Vec3A, rotation: Quat, target: &HitBox) -> Approach {
+        let inverse = rotation.conjugate();
+        let into_frame = Mat3A::from_quat(inverse);
+        Approach {
+            core: MovingBox {
+                center: into_frame * (self.start - position) - target.center,
+                axes: Mat3A::from_quat(inverse * self.rotation),
+                half: self.core,
+                motion: into_frame * self.motion,
+            },
+            radius: self.radius,
+            still: target.half,
+        }
+    }
+}
+
+/// A sweep in the frame of one box, from that box's middle.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Approach {
+    core: MovingBox,
+    radius: f32,
+    still: Vec3A,
+}
+
+impl Approach {
+    fn is_ray(&self) -> bool {
+        self.radius == 0.0 && self.core.half == Vec3A::ZERO
+    }
+
+    /// The fraction of the motion at which the two first touch.
+    #[inline]
+    pub fn first_touch(&self) -> Option<f32> {
+        if self.radius > 0.0 {
+            round::first_touch(&self.core, self.radius, self.still)
+        } else if self.is_ray() {
+            self.core.first_touch_of_center(self.still)
+        } else {
+            self.core.first_touch(self.still)
+        }
+    }
+
+    /// The point on the box and the normal, given the fraction at which the two first touch.
+    #[inline]
+    pub fn point_and_normal(&self, fraction: f32) -> (Vec3A, Vec3A) {
+        let (then, still) = (self.core.advanced(fraction), self.still);
+        let starts_inside = fraction == 0.0;
+        let tolerance = (self.core.center.abs() + self.core.half).element_sum() * 1e-6 + 1e-5;
+        if self.radius > 0.0 {
+            let (on_core, on_box) = round::closest_points(&then, still);
+            let apart = on_core - on_box;
+            let normal = if apart.length() > tolerance {
+                apart.normalize()
+            } else {
+                self.core.normal(still, starts_inside)
+            };
+            (on_box, normal)
+        } else if self.is_ray() {
+            let upright = MovingBox {
+                axes: Mat3A::IDENTITY,
+                ..self.core
+            };
+            (
+                then.center.clamp(-still, still),
+                upright.normal(still, starts_inside),
+            )
+        } else {
+            let point = then.middle_of_overlap(still, tolerance);
+            (point, self.core.normal(still, starts_inside))
+        }
+    }
+}
+
+/// Whether `shape` at `pose` shares a point with the box around `box_pose`.
+pub(crate) fn shapes_touch(
+    shape: &Shape,
+    pose: &Pose,
+    box_pose: &Pose,
+    half_extents: [f32; 3],
+) -> bool {
+    let target = HitBox {
+        center: Vec3A::ZERO,
+        half: half_extents.into(),
+    };
+    Sweep::new(shape, pose, Vec3::ZERO)
+        .against(box_pose.position.into(), box_pose.quat(), &target)
+        .first_touch()
+        .is_some()
+}

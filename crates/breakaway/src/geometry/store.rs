@@ -1,0 +1,276 @@
+//! A set's units as rows of 32 bytes, and the queries on them.
+
+use glam::{Mat3A, Quat, Vec3, Vec3A};
+
+use super::hit_boxes::{HitBox, HitBoxes};
+use super::index::BoxIndex;
+use super::narrow::Sweep;
+use super::node::{Bounds, Path};
+use crate::definition::{Definition, Unit};
+use crate::space::{Aabb, Placement, Pose, Shape};
+
+/// Where a moving shape first touches a unit.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Contact {
+    pub unit: u32,
+    /// How much of the motion was done, from 0 to 1. It is 0 if they touch at the start.
+    pub fraction: f32,
+    /// On the unit's box, in the middle of where it is touched.
+    pub point: Vec3,
+    /// Of unit length, from the unit towards the shape. At fraction 0, the shortest way out.
+    pub normal: Vec3,
+}
+
+/// A contact whose point and normal have not been worked out.
+#[derive(Clone, Copy)]
+struct Touch<'a> {
+    unit: u32,
+    fraction: f32,
+    hit_box: &'a HitBox,
+}
+
+/// Aligned so that it never straddles two cache lines.
+#[derive(Debug)]
+#[repr(C, align(32))]
+struct Row {
+    rotation: Quat,
+    position: [f32; 3],
+    definition: u32,
+}
+
+/// Where a set's units stand, and the index over them.
+#[derive(Debug, Default)]
+pub(crate) struct Geometry {
+    rows: Vec<Row>,
+    /// Empty if no unit is scaled.
+    scales: Vec<[f32; 3]>,
+    hit_boxes: HitBoxes,
+    index: BoxIndex,
+    bounds: Option<Aabb>,
+}
+
+impl Geometry {
+    pub fn build(definitions: &[Definition], units: &[Unit]) -> Self {
+        let mut is_scaled = false;
+        let rows = units.iter().map(|unit| {
+            is_scaled |= unit.placement.scale != [1.0; 3];
+            Row {
+                rotation: Quat::from_array(unit.placement.rotation).normalize(),
+                position: unit.placement.position,
+                definition: unit.definition,
+            }
+        });
+        let mut geometry = Self {
+            rows: rows.collect(),
+            hit_boxes: HitBoxes::new(definitions),
+            ..Self::default()
+        };
+        if is_scaled {
+            geometry.scales = units.iter().map(|unit| unit.placement.scale).collect();
+        }
+        let all = (0..geometry.len()).collect();
+        let (index, bounds) = BoxIndex::over(all, |unit| geometry.unit_bounds(unit));
+        geometry.index = index;
+        geometry.bounds = Some(Aabb::new(bounds.min, bounds.max));
+        geometry
+    }
+
+    pub fn len(&self) -> u32 {
+        self.rows.len() as u32
+    }
+
+    #[inline]
+    pub fn definition(&self, unit: u32) -> u32 {
+        self.rows[unit as usize].definition
+    }
+
+    /// As it was given, but with a normalised rotation.
+    pub fn placement(&self, unit: u32) -> Placement {
+        let row = &self.rows[unit as usize];
+        Placement {
+            position: row.position,
+            rotation: row.rotation.into(),
+            scale: self.scale(unit).into(),
+        }
+    }
+
+    /// The box around every hit box of every unit at every level.
+    #[inline]
+    pub fn bounds(&self) -> Aabb {
+        self.bounds.unwrap_or(Aabb::EMPTY)
+    }
+
+    /// Calls `f` with the index, the centre and the half extents of each of a unit's boxes.
+    pub fn for_each_box(&self, unit: u32, level: u8, mut f: impl FnMut(u32, Pose, [f32; 3])) {
+        let row = &self.rows[unit as usize];
+        for (index, hit_box) in (0..).zip(self.hit_boxes.at(row.definition, level)) {
+            let HitBox { center, half } = hit_box.scaled(self.scale(unit));
+            let center = row.rotation * center + Vec3A::from(row.position);
+            f(index, Pose::new(center, row.rotation), half.into());
+        }
+    }
+
+    /// Calls `f` once with each unit that has a box in `region`, and perhaps with some close by.
+    pub fn for_each_near(&self, region: &Aabb, f: impl FnMut(u32)) {
+        self.index.for_each_near(region, f);
+    }
+
+    /// Calls `hit` once, in no order, for each unit that `shape` touches as it moves.
+    ///
+    /// `level_of` takes a unit and its definition, and gives the level whose boxes count, or none
+    /// to skip it. It is also asked about units that are near the path and not touched.
+    pub fn sweep(
+        &self,
+        shape: &Shape,
+        from: &Pose,
+        motion: Vec3,
+        mut level_of: impl FnMut(u32, u32) -> Option<u8>,
+        mut hit: impl FnMut(Contact),
+    ) {
+        let sweep = Sweep::new(shape, from, motion);
+        self.for_each_candidate(&sweep, |unit| {
+            let level = level_of(unit, self.definition(unit));
+            if let Some(touch) = level.and_then(|level| self.touch(unit, level, &sweep)) {
+                hit(self.contact(touch, &sweep));
+            }
+            1.0
+        });
+    }
+
+    /// The earliest contact of [`sweep`](Self::sweep), and of several the lowest unit's.
+    pub fn first_hit(
+        &self,
+        shape: &Shape,
+        from: &Pose,
+        motion: Vec3,
+        mut level_of: impl FnMut(u32, u32) -> Option<u8>,
+    ) -> Option<Contact> {
+        let sweep = Sweep::new(shape, from, motion);
+        let mut first = None;
+        let mut to_beat = (1.0, u32::MAX);
+        self.for_each_candidate(&sweep, |unit| {
+            if (0.0, unit) < to_beat
+                && let Some(level) = level_of(unit, self.definition(unit))
+                && let Some(touch) = self.touch(unit, level, &sweep)
+                && (touch.fraction, unit) < to_beat
+            {
+                to_beat = (touch.fraction, unit);
+                first = Some(touch);
+            }
+            to_beat.0
+        });
+        first.map(|touch| self.contact(touch, &sweep))
+    }
+
+    /// As [`sweep`](Self::sweep), against one unit.
+    pub fn sweep_unit(
+        &self,
+        unit: u32,
+        level: u8,
+        shape: &Shape,
+        from: &Pose,
+        motion: Vec3,
+    ) -> Option<Contact> {
+        let sweep = Sweep::new(shape, from, motion);
+        let touch = self.touch(unit, level, &sweep)?;
+        Some(self.contact(touch, &sweep))
+    }
+
+    /// The nearest point on or in a unit's boxes, if it has any at that level.
+    pub fn closest_point(&self, unit: u32, level: u8, point: Vec3) -> Option<Vec3> {
+        let row = &self.rows[unit as usize];
+        let position = Vec3A::from(row.position);
+        let local = row.rotation.conjugate() * (Vec3A::from(point) - position);
+        let candidates = self
+            .hit_boxes
+            .at(row.definition, level)
+            .iter()
+            .map(|hit_box| {
+                let HitBox { center, half } = hit_box.scaled(self.scale(unit));
+                local.clamp(center - half, center + half)
+            });
+        let nearest = candidates.min_by(|a, b| {
+            a.distance_squared(local)
+                .total_cmp(&b.distance_squared(local))
+        })?;
+        Some(if nearest == local {
+            point
+        } else {
+            (row.rotation * nearest + position).into()
+        })
+    }
+
+    #[inline]
+    fn scale(&self, unit: u32) -> Vec3A {
+        self.scales
+            .get(unit as usize)
+            .map_or(Vec3A::ONE, |&scale| scale.into())
+    }
+
+    #[inline(always)]
+    fn unit_bounds(&self, unit: u32) -> Bounds {
+        let row = &self.rows[unit as usize];
+        let hull = self.hit_boxes.hull(row.definition).scaled(self.scale(unit));
+        let axes = Mat3A::from_quat(row.rotation);
+        let rounding = (hull.center.abs() + hull.half).element_sum() * 2e-6;
+        let (center, half) = (axes * hull.center, axes.abs() * hull.half + rounding);
+        // The position comes last: far out, one rounding keeps the order of two edges, and two may not.
+        Bounds {
+            min: center - half + Vec3A::from(row.position),
+            max: center + half + Vec3A::from(row.position),
+        }
+    }
+
+    /// `f` returns the fraction of the motion beyond which nothing more is wanted.
+    #[inline]
+    fn for_each_candidate(&self, sweep: &Sweep, mut f: impl FnMut(u32) -> f32) {
+        let reach = sweep.reach();
+        // The box around a short path holds little more than the path, and is cheaper to test.
+        if sweep.motion.abs().max_element() <= 2.0 * reach.max_element() + 1.0 {
+            let region = Bounds {
+                min: sweep.motion.min(Vec3A::ZERO) - reach + sweep.start,
+                max: sweep.motion.max(Vec3A::ZERO) + reach + sweep.start,
+            };
+            self.index.for_each_meeting(&region, |unit| _ = f(unit));
+        } else {
+            self.index
+                .for_each_along(&Path::new(sweep.start, reach, sweep.motion), f);
+        }
+    }
+
+    #[inline]
+    fn touch(&self, unit: u32, level: u8, sweep: &Sweep) -> Option<Touch<'_>> {
+        let row = &self.rows[unit as usize];
+        let mut first: Option<Touch> = None;
+        for hit_box in self.hit_boxes.at(row.definition, level) {
+            let target = hit_box.scaled(self.scale(unit));
+            if let Some(fraction) = sweep
+                .against(row.position.into(), row.rotation, &target)
+                .first_touch()
+                && first.is_none_or(|first| fraction < first.fraction)
+            {
+                first = Some(Touch {
+                    unit,
+                    fraction,
+                    hit_box,
+                });
+            }
+        }
+        first
+    }
+
+    fn contact(&self, touch: Touch, sweep: &Sweep) -> Contact {
+        let row = &self.rows[touch.unit as usize];
+        let position = Vec3A::from(row.position);
+        let target = touch.hit_box.scaled(self.scale(touch.unit));
+        let approach = sweep.against(position, row.rotation, &target);
+        let (point, normal) = approach.point_and_normal(touch.fraction);
+        let axes = Mat3A::from_quat(row.rotation);
+        Contact {
+            unit: touch.unit,
+            fraction: touch.fraction,
+            point: (axes * (point + target.center) + position).into(),
+            normal: (axes * normal).into(),
+        }
+    }
+}

@@ -1,0 +1,6 @@
+//! Seeded property tests: the index against brute force, the vector code against plain
+//! arithmetic, and contacts against parry.
+
+mod against_parry;
+mod brute_force;
+mod scenes;
