@@ -1,1 +1,91 @@
-//! The small low-poly town that Breakaway's playtest and demo run by default.
+//! A small low-poly town, made by code: the level that Breakaway's playtest and demo run by default.
+//!
+//! It is flat, with the ground at height 0, and about 400 by 340 metres. Its layout and rules come
+//! out the same on every machine, so peers need not exchange it.
+//!
+//! ```
+//! let town = breakaway_town::level_without_pieces();
+//! assert!(town.unit_count() > 3_000);
+//! assert!(town.find_definition("picket_panel").is_some());
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod angle;
+mod buildings;
+mod meshes;
+mod model;
+mod palette;
+mod plan;
+mod props;
+
+use breakaway::{Aabb, Definition};
+use breakaway_content::layout::{self, Fence, Polyline};
+use breakaway_content::{Level, LevelSet, MeshPart, Route};
+use glam::Vec2;
+
+use crate::meshes::Workshop;
+use crate::plan::{Contents, District};
+
+/// The town, with debris for every prop.
+pub fn level() -> Level {
+    build(true)
+}
+
+/// The town without debris, for a peer that draws nothing. It plays with peers that use [`level`].
+pub fn level_without_pieces() -> Level {
+    build(false)
+}
+
+/// Something that does not break: a house, a lawn, a hill.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Scenery {
+    /// Its triangles in the world's frame, with normals and vertex colours.
+    pub mesh: MeshPart,
+    /// What stops a body, if anything does. It is clear of the roads and of every unit.
+    pub collider: Option<Aabb>,
+}
+
+/// What stands around the town's props, for a game to draw and collide with.
+pub fn scenery() -> Vec<Scenery> {
+    let site = plan::lay_out(&props::recipes());
+    let scenery = |(model, collider)| Scenery {
+        mesh: meshes::vertex_colored(&model),
+        collider,
+    };
+    site.scenery.into_iter().map(scenery).collect()
+}
+
+fn build(with_pieces: bool) -> Level {
+    let recipes = props::recipes();
+    let site = plan::lay_out(&recipes);
+    let mut level = Level::new("Splinterby");
+    let mut workshop = Workshop::new(&mut level);
+    let define = |recipe| workshop.define(recipe, with_pieces);
+    level.definitions = recipes.iter().map(define).collect();
+    for (name, contents) in District::NAMES.into_iter().zip(site.districts) {
+        level
+            .sets
+            .push(prop_set(name, contents, &level.definitions));
+    }
+    let route = |road: &Vec<Vec2>| Route::new(road.iter().map(on_ground));
+    level.routes = site.roads.iter().map(route).collect();
+    level
+}
+
+fn prop_set(name: &str, contents: Contents, definitions: &[Definition]) -> LevelSet {
+    let mut units = contents.props;
+    for line in contents.fences {
+        let modelled_length = definitions[line.panel as usize].bounds.size()[0];
+        let mut fence = Fence::new(line.panel as u32, modelled_length * 1.1);
+        fence.post = line.post.map(|post| post as u32);
+        let line = Polyline::open(line.points.iter().map(on_ground));
+        layout::fence(&mut units, definitions, &fence, &line).expect("the town's fences are valid");
+    }
+    LevelSet::new(name, units)
+}
+
+fn on_ground(point: &Vec2) -> [f32; 3] {
+    [point.x, 0.0, point.y]
+}

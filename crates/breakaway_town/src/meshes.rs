@@ -1,0 +1,93 @@
+//! Turns models into a level's meshes and materials, and recipes into definitions.
+
+use std::collections::BTreeMap;
+
+use breakaway::{Aabb, Definition, MeshId, Piece, Stage};
+use breakaway_content::{Level, Mesh, MeshPart};
+
+use crate::model::{Model, Solid};
+use crate::palette::{self, Color};
+use crate::props::Recipe;
+
+/// Adds props to a level, with one material for each colour.
+pub(crate) struct Workshop<'a> {
+    level: &'a mut Level,
+    materials: BTreeMap<Color, u32>,
+}
+
+impl<'a> Workshop<'a> {
+    pub(crate) fn new(level: &'a mut Level) -> Self {
+        let materials = BTreeMap::new();
+        Self { level, materials }
+    }
+
+    pub(crate) fn define(&mut self, recipe: &Recipe, with_pieces: bool) -> Definition {
+        let mut definition = recipe.definition.clone();
+        definition.mesh = Some(self.add(&recipe.intact));
+        if let Some(bent) = &recipe.bent {
+            let stage = Stage::new(Some(self.add(bent)), vec![bent.bounds()]);
+            definition.stages.push(stage);
+        }
+        if let Some(stump) = &recipe.stump {
+            definition.broken = Stage::new(Some(self.add(stump)), vec![stump.bounds()]);
+        }
+        if with_pieces {
+            definition.pieces = self.pieces(recipe);
+        }
+        definition
+    }
+
+    fn pieces(&mut self, recipe: &Recipe) -> Vec<Piece> {
+        let _ = (recipe.inside, recipe.pieces, Aabb::EMPTY);
+        let piece = |solid: &Solid| {
+            let model = Model {
+                solids: vec![solid.clone()],
+            };
+            Piece::new(self.add(&model), model.bounds())
+        };
+        recipe.intact.solids.iter().map(piece).collect()
+    }
+
+    fn add(&mut self, model: &Model) -> MeshId {
+        let mesh = self.mesh(model);
+        self.level.add_mesh(mesh)
+    }
+
+    fn mesh(&mut self, model: &Model) -> Mesh {
+        let mut parts = BTreeMap::<u32, MeshPart>::new();
+        for solid in &model.solids {
+            let material = self.material(solid.color);
+            let part = parts.entry(material).or_default();
+            part.material = Some(material);
+            append(part, solid);
+        }
+        Mesh::new(parts.into_values().collect())
+    }
+
+    fn material(&mut self, color: Color) -> u32 {
+        let add = || self.level.add_material(palette::material(color));
+        *self.materials.entry(color).or_insert_with(add)
+    }
+}
+
+/// The whole model as one part, with its colours in its vertices.
+pub(crate) fn vertex_colored(model: &Model) -> MeshPart {
+    let mut part = MeshPart::default();
+    for solid in &model.solids {
+        append(&mut part, solid);
+        let color = palette::material(solid.color).base_color;
+        part.colors.resize(part.positions.len(), color);
+    }
+    part
+}
+
+/// Triangles share no vertices, so each is shaded flat.
+fn append(part: &mut MeshPart, solid: &Solid) {
+    for &[a, b, c] in &solid.triangles {
+        let first = part.positions.len() as u32;
+        let normal = (b - a).cross(c - a).normalize().to_array();
+        part.positions.extend([a, b, c].map(|p| p.to_array()));
+        part.normals.extend([normal; 3]);
+        part.indices.extend(first..first + 3);
+    }
+}

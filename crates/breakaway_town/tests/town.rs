@@ -1,0 +1,164 @@
+//! The town is a level that plays well: sound props, joined roads, and room for everything.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use breakaway::{Aabb, Unit};
+use breakaway_content::{Level, Mesh};
+use breakaway_town::{level, level_without_pieces, scenery};
+use glam::{Vec2, Vec3, Vec3Swizzles};
+
+fn units(level: &Level) -> impl Iterator<Item = &Unit> {
+    level.sets.iter().flat_map(|set| &set.units)
+}
+
+fn road_distance(level: &Level, point: Vec2) -> f32 {
+    let stretches = level.routes.iter().flat_map(|r| r.points.windows(2));
+    let distance = |pair: &[[f32; 3]]| {
+        let [from, to] = [pair[0], pair[1]].map(|p| Vec3::from(p).xz());
+        let along = (point - from).dot(to - from) / from.distance_squared(to);
+        point.distance(from.lerp(to, along.clamp(0.0, 1.0)))
+    };
+    stretches.map(distance).fold(f32::MAX, f32::min)
+}
+
+/// The corners of a unit's hit box, seen from above.
+fn footprint(level: &Level, unit: &Unit) -> [Vec2; 4] {
+    let Aabb { min, max } = level.definitions[unit.definition as usize].hit_boxes_at(0)[0];
+    [(min, min), (max, min), (max, max), (min, max)]
+        .map(|(x, z)| Vec3::from(unit.placement.transform_point([x[0], 0.0, z[2]])).xz())
+}
+
+/// How far two rectangles reach into each other; negative if they are apart.
+fn overlap(a: &[Vec2; 4], b: &[Vec2; 4]) -> f32 {
+    let depth = |edge: Vec2| {
+        let [a, b] =
+            [a, b].map(|corners| glam::Vec4::from(corners.map(|c| c.dot(edge.normalize()))));
+        (a.max_element() - b.min_element()).min(b.max_element() - a.min_element())
+    };
+    let edges = [a[1] - a[0], a[2] - a[1], b[1] - b[0], b[2] - b[1]];
+    edges.map(depth).into_iter().fold(f32::MAX, f32::min)
+}
+
+fn triangles(mesh: &Mesh) -> impl Iterator<Item = [Vec3; 3]> {
+    mesh.parts.iter().flat_map(|part| {
+        let corners = |t: &[u32]| [0, 1, 2].map(|i| Vec3::from(part.positions[t[i] as usize]));
+        part.indices.chunks(3).map(corners)
+    })
+}
+
+fn volume(mesh: &Mesh) -> f32 {
+    triangles(mesh)
+        .map(|[a, b, c]| a.dot(b.cross(c)) / 6.0)
+        .sum()
+}
+
+#[test]
+fn every_prop_is_valid_used_and_has_debris() {
+    let town = level();
+    assert!((3_000..6_000).contains(&town.unit_count()));
+    for (index, definition) in town.definitions.iter().enumerate() {
+        let name = &definition.name;
+        assert_eq!(definition.validate(), Ok(()), "{name}");
+        assert!(units(&town).any(|u| u.definition == index as u32), "{name}");
+        let whole = volume(town.mesh(definition.mesh.unwrap()).unwrap());
+        let pieces = definition.pieces.iter().map(|p| town.mesh(p.mesh).unwrap());
+        let share = pieces.map(volume).sum::<f32>() / whole;
+        assert!(
+            (0.9..1.1).contains(&share),
+            "{name}'s pieces hold {share} of it"
+        );
+    }
+}
+
+#[test]
+fn prop_meshes_are_closed_and_face_outwards() {
+    for (index, mesh) in level_without_pieces().meshes.iter().enumerate() {
+        let mut edges = BTreeMap::new();
+        for triangle in triangles(mesh) {
+            let [a, b, c] = triangle.map(|p| (p * 1e4).round().as_ivec3().to_array());
+            for (from, to) in [(a, b), (b, c), (c, a)] {
+                *edges.entry((from.min(to), from.max(to))).or_insert(0) +=
+                    if from < to { 1 } else { -1 };
+            }
+        }
+        assert!(edges.values().all(|&balance| balance == 0), "mesh {index}");
+        assert!(volume(mesh) > 0.0, "mesh {index}");
+    }
+}
+
+#[test]
+fn a_server_has_the_same_layout_and_rules_as_a_player() {
+    let (player, server) = (level(), level_without_pieces());
+    assert_eq!(player.sets, server.sets);
+    for (full, bare) in player.definitions.iter().zip(server.definitions.iter()) {
+        assert!(bare.pieces.is_empty());
+        assert_eq!(full.max_level(), bare.max_level());
+        for level in 0..=full.max_level() {
+            assert_eq!(full.hit_boxes_at(level), bare.hit_boxes_at(level));
+        }
+    }
+}
+
+#[test]
+fn the_roads_join_up_without_dead_ends() {
+    let mut neighbours = BTreeMap::<_, Vec<_>>::new();
+    for route in level_without_pieces().routes {
+        for pair in route.points.windows(2) {
+            let [a, b] = [pair[0], pair[1]].map(|p| p.map(f32::to_bits));
+            neighbours.entry(a).or_default().push(b);
+            neighbours.entry(b).or_default().push(a);
+        }
+    }
+    assert!(neighbours.values().all(|ways| ways.len() >= 2));
+    let mut open = vec![*neighbours.keys().next().unwrap()];
+    let mut reached = BTreeSet::new();
+    while let Some(point) = open.pop() {
+        if reached.insert(point) {
+            open.extend(&neighbours[&point]);
+        }
+    }
+    assert_eq!(reached.len(), neighbours.len());
+}
+
+#[test]
+fn most_props_are_within_a_swerve_of_a_road() {
+    let town = level_without_pieces();
+    let is_near = |u: &&Unit| road_distance(&town, Vec3::from(u.placement.position).xz()) < 8.0;
+    assert!(units(&town).filter(is_near).count() * 2 > town.unit_count());
+}
+
+#[test]
+fn no_unit_stands_in_another() {
+    let town = level_without_pieces();
+    let placed: Vec<_> = units(&town).map(|u| (u, footprint(&town, u))).collect();
+    for (i, (a, a_corners)) in placed.iter().enumerate() {
+        for (b, b_corners) in &placed[..i] {
+            if a_corners[0].distance_squared(b_corners[0]) < 100.0 {
+                // The parts of a fence meet at its corners, by half of their thickness.
+                let is_fence =
+                    |u: &Unit| u.definition <= town.find_definition("stone_wall").unwrap();
+                let allowed = if is_fence(a) && is_fence(b) {
+                    0.46
+                } else {
+                    0.0
+                };
+                assert!(overlap(a_corners, b_corners) <= allowed, "{a:?} in {b:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn buildings_are_clear_of_roads_and_units() {
+    let town = level_without_pieces();
+    let buildings: Vec<_> = scenery().iter().filter_map(|s| s.collider).collect();
+    assert!(buildings.len() > 30);
+    for walls in buildings {
+        let half_diagonal = Vec3::from(walls.size()).xz().length() * 0.5;
+        assert!(road_distance(&town, Vec3::from(walls.center()).xz()) > half_diagonal + 4.0);
+        for unit in units(&town) {
+            let hit = town.definitions[unit.definition as usize].hit_boxes_at(0)[0];
+            assert!(!hit.placed(&unit.placement).intersects(&walls), "{unit:?}");
+        }
+    }
+}
