@@ -4,8 +4,10 @@
 //! nine across an edge of each. On each axis a steady motion overlaps for one span of time, so
 //! the boxes first touch when the last of the spans begins. Nothing is stepped, so nothing tunnels.
 
-use glam::{Mat3A, Vec3A, Vec3Swizzles};
+use glam::{Mat3A, Vec3A, Vec3Swizzles, Vec4};
 use wide::f32x4;
+
+use super::vectors::slowness;
 
 /// The moving box, in the still one's frame.
 #[derive(Clone, Copy, Debug)]
@@ -102,23 +104,29 @@ impl MovingBox {
     #[inline]
     pub fn normal(&self, still: Vec3A, starts_inside: bool) -> Vec3A {
         let shadows = self.shadows(still);
+        let length_squared = |axis: Vec3A| (axis * axis).yzx() + (axis * axis).zxy();
+        let Mat3A {
+            x_axis: x,
+            y_axis: y,
+            z_axis: z,
+        } = self.axes;
+        let lengths_squared = [length_squared(x), length_squared(y), length_squared(z)];
         let mut scores = [Vec3A::ZERO; 5];
-        for (group, shadows) in shadows.iter().enumerate() {
-            let gap = shadows.offset.abs() - shadows.reach;
-            let score = if starts_inside { gap } else { shadows.span().0 };
-            scores[group] = if group < 2 {
-                score
-            } else {
-                let squares = self.axes.col(group - 2) * self.axes.col(group - 2);
-                let length_squared = squares.yzx() + squares.zxy();
-                let score = if starts_inside {
-                    score / length_squared.sqrt()
-                } else {
-                    score
-                };
-                let is_axis = length_squared.cmpgt(Vec3A::splat(1e-6));
-                Vec3A::select(is_axis, score, Vec3A::NEG_INFINITY)
-            };
+        if starts_inside {
+            for i in 0..5 {
+                scores[i] = shadows[i].offset.abs() - shadows[i].reach;
+            }
+            for i in 0..3 {
+                scores[2 + i] /= lengths_squared[i].sqrt();
+            }
+        } else {
+            for i in 0..5 {
+                scores[i] = shadows[i].span().0;
+            }
+        }
+        for i in 0..3 {
+            let is_axis = lengths_squared[i].cmpgt(Vec3A::splat(1e-6));
+            scores[2 + i] = Vec3A::select(is_axis, scores[2 + i], Vec3A::NEG_INFINITY);
         }
         let best = scores.into_iter().fold(Vec3A::NEG_INFINITY, Vec3A::max);
         let best = Vec3A::splat(best.max_element());
@@ -126,13 +134,10 @@ impl MovingBox {
             bits | scores[i].cmpeq(best).bitmask() << (3 * i)
         });
         let winner = winners.trailing_zeros() as usize;
-        let axis = match (winner / 3, winner % 3) {
-            (0, i) => Vec3A::AXES[i],
-            (1, i) => self.axes.col(i),
-            (group, i) => Vec3A::AXES[i]
-                .cross(self.axes.col(group - 2))
-                .normalize_or(Vec3A::Y),
-        };
+        // Picked by index: a branch here would be guessed wrong half the time.
+        let (along, moving) = (Vec3A::AXES[winner % 3], [x, y, z]);
+        let across = along.cross(moving[(winner / 3 + 1) % 3]);
+        let axis = [along, moving[winner % 3], across][(winner / 3).min(2)].normalize_or(Vec3A::Y);
         let side = match axis.dot(self.center) {
             side if starts_inside && side != 0.0 => side,
             _ => -axis.dot(self.motion),
@@ -179,30 +184,45 @@ fn common_start<const N: usize>(shadows: [Shadows; N]) -> Option<f32> {
 /// Gives the sum of the middles of what is left, in the cut box's own frame, and their number.
 #[inline(always)]
 fn cut_edges(center: Vec3A, axes: &Mat3A, half: Vec3A, within: Vec3A) -> (Vec3A, f32) {
-    let mut sum = [f32x4::ZERO; 3];
-    let mut count = f32x4::ZERO;
-    for (j, k, l) in [(0, 1, 2), (1, 2, 0), (2, 0, 1)] {
-        let along_k = f32x4::from([1.0, 1.0, -1.0, -1.0]) * half[k];
-        let along_l = f32x4::from([1.0, -1.0, 1.0, -1.0]) * half[l];
-        let direction = axes.col(j);
-        let slowness = direction
-            .abs()
-            .max(Vec3A::splat(1e-12))
-            .copysign(direction)
-            .recip();
-        let reach = within * slowness.abs();
-        let (mut from, mut to) = (f32x4::splat(-half[j]), f32x4::splat(half[j]));
-        for i in 0..3 {
-            let start = along_k * axes.col(k)[i] + along_l * axes.col(l)[i] + center[i];
-            let middle = start * -slowness[i];
-            from = from.fast_max(middle - reach[i]);
-            to = to.fast_min(middle + reach[i]);
-        }
-        let kept = from.simd_le(to);
-        sum[j] += kept & ((from + to) * 0.5);
-        sum[k] += kept & along_k;
-        sum[l] += kept & along_l;
-        count += kept & f32x4::ONE;
+    let Mat3A {
+        x_axis: x,
+        y_axis: y,
+        z_axis: z,
+    } = *axes;
+    let a = cut_parallel_edges(center, [x, y, z], half, within);
+    let b = cut_parallel_edges(center, [y, z, x], half.yzx(), within);
+    let c = cut_parallel_edges(center, [z, x, y], half.zxy(), within);
+    let sums = [
+        a[0] + b[2] + c[1],
+        a[1] + b[0] + c[2],
+        a[2] + b[1] + c[0],
+        a[3] + b[3] + c[3],
+    ];
+    let [e, f, g, h] = f32x4::transpose(sums);
+    let total = Vec4::from_array(((e + f) + (g + h)).to_array());
+    (Vec3A::from_vec4(total), total.w)
+}
+
+/// For each edge along the first of `axes`: the middle of what is left, along each of them, and 1.
+/// All are 0 for an edge of which nothing is left.
+#[inline(always)]
+fn cut_parallel_edges(center: Vec3A, axes: [Vec3A; 3], half: Vec3A, within: Vec3A) -> [f32x4; 4] {
+    let second = f32x4::from([1.0, 1.0, -1.0, -1.0]) * half.y;
+    let third = f32x4::from([1.0, -1.0, 1.0, -1.0]) * half.z;
+    let slowness = slowness(axes[0]);
+    let reach = within * slowness.abs();
+    let (base, per_second, per_third) = (center * slowness, axes[1] * slowness, axes[2] * slowness);
+    let (mut from, mut to) = (f32x4::splat(-half.x), f32x4::splat(half.x));
+    for i in 0..3 {
+        let past = second * per_second[i] + third * per_third[i] + base[i];
+        from = from.fast_max(f32x4::splat(-reach[i]) - past);
+        to = to.fast_min(f32x4::splat(reach[i]) - past);
     }
-    (sum.map(f32x4::reduce_add).into(), count.reduce_add())
+    let kept = from.simd_le(to);
+    [
+        kept & ((from + to) * 0.5),
+        kept & second,
+        kept & third,
+        kept & f32x4::ONE,
+    ]
 }

@@ -2,54 +2,69 @@
 //!
 //! The boxes are sorted along a space-filling curve and packed sixteen to a leaf, the leaves
 //! sixteen to a node, and so on up. Every node but a row's last is full, so the tree needs no
-//! pointers, costs under 13 bytes a box, and is five rows deep for a million.
+//! pointers, costs under 13 bytes a box, and is five rows deep for a million. A small query
+//! skips the upper rows, by one of the [`Doors`].
 
-use super::node::{Bounds, Node, Path, WIDTH};
+use super::doors::Doors;
+use super::node::{Bounds, Node, NodeId, Path, WIDTH, set_bits};
 use super::order;
 use crate::space::Aabb;
 
 /// Finds, among many boxes, those near a region or a path.
 #[derive(Debug, Default)]
 pub(crate) struct BoxIndex {
-    /// The leaves first, the root last. Child `c` of node `n` is entry `16 n + c` of the row below.
+    leaves: Vec<Leaf>,
+    /// The rows above the leaves. Child `c` of node `n` is number `16 n + c` in the row below.
     rows: Vec<Vec<Node>>,
-    /// The row below the leaves.
-    items: Vec<u32>,
+    doors: Option<Box<Doors>>,
+    bounds: Option<Aabb>,
+}
+
+#[derive(Debug)]
+struct Leaf {
+    node: Node,
+    items: [u32; WIDTH],
 }
 
 impl BoxIndex {
     /// Indexes the items `0..count`. One whose bounds are empty is never found.
     pub fn build(count: u32, bounds_of: impl Fn(u32) -> Aabb) -> Self {
-        let bounds_of = |item| Bounds::from(&bounds_of(item));
-        let items = (0..count).filter(|&item| !bounds_of(item).is_empty());
-        Self::over(items.collect(), bounds_of).0
+        Self::over(&(0..count).map(bounds_of).collect::<Vec<_>>())
     }
 
-    /// Indexes `items`, none of them empty, and gives the bounds of them all.
-    pub(super) fn over(mut items: Vec<u32>, bounds_of: impl Fn(u32) -> Bounds) -> (Self, Bounds) {
-        if items.is_empty() {
-            return (Self::default(), Bounds::EMPTY);
+    pub(super) fn over(boxes: &[Aabb]) -> Self {
+        let mut order = Vec::with_capacity(boxes.len());
+        order.extend((0..boxes.len() as u32).filter(|&item| !boxes[item as usize].is_empty()));
+        if order.is_empty() {
+            return Self::default();
         }
-        items.shrink_to_fit();
-        order::sort(&mut items, &bounds_of);
-        let leaves = items.chunks(WIDTH).map(|items| {
-            let mut boxes = [Bounds::EMPTY; WIDTH];
-            for (bounds, &item) in boxes.iter_mut().zip(items) {
-                *bounds = bounds_of(item);
-            }
-            Node::over(&boxes[..items.len()])
-        });
-        let (leaves, mut bounds) = row_of(leaves);
-        let mut rows = vec![leaves];
-        while bounds.len() > 1 {
-            let (row, above) = row_of(bounds.chunks(WIDTH).map(Node::over));
-            rows.push(row);
-            bounds = above;
+        order::sort(&mut order, boxes);
+        let (leaves, leaf_bounds) = leaves_over(&order, boxes);
+        let (mut rows, mut bounds) = (Vec::new(), vec![leaf_bounds]);
+        while bounds[rows.len()].len() > 1 {
+            let below = bounds[rows.len()].chunks(WIDTH);
+            let mut row = (Vec::with_capacity(below.len()), Vec::new());
+            row.extend(below.map(Node::over));
+            rows.push(row.0);
+            bounds.push(row.1);
         }
-        (Self { rows, items }, bounds[0])
+        let all = bounds[rows.len()][0];
+        Self {
+            doors: Doors::build(&rows, &bounds).map(Box::new),
+            leaves,
+            rows,
+            bounds: Some(Aabb::new(all.min, all.max)),
+        }
+    }
+
+    /// The box around all the items.
+    #[inline]
+    pub(super) fn bounds(&self) -> Aabb {
+        self.bounds.unwrap_or(Aabb::EMPTY)
     }
 
     /// Calls `f` once with each item whose box meets `region`, and perhaps with some close by.
+    #[inline]
     pub fn for_each_near(&self, region: &Aabb, f: impl FnMut(u32)) {
         if !region.is_empty() {
             self.for_each_meeting(&region.into(), f);
@@ -58,66 +73,103 @@ impl BoxIndex {
 
     #[inline]
     pub(super) fn for_each_meeting(&self, region: &Bounds, mut f: impl FnMut(u32)) {
-        if let Some(top) = self.rows.len().checked_sub(1) {
-            self.visit_meeting(top, 0, region, &mut f);
+        if let Some(door) = self.doors.as_ref().and_then(|doors| doors.door_for(region)) {
+            let picked = door.node.meeting(region);
+            self.visit_meeting(picked, |child| door.children[child % WIDTH], region, &mut f);
+        } else if !self.leaves.is_empty() {
+            self.visit_meeting(1, |_| NodeId::new(self.rows.len(), 0), region, &mut f);
         }
     }
 
-    fn visit_meeting(&self, row: usize, node: usize, region: &Bounds, f: &mut impl FnMut(u32)) {
-        for child in set_bits(self.rows[row][node].meeting(region)) {
-            match row {
-                0 => f(self.items[node * WIDTH + child]),
-                _ => self.visit_meeting(row - 1, node * WIDTH + child, region, f),
+    /// Visits the nodes that the bits of `picked` stand for.
+    #[inline(always)]
+    fn visit_meeting(
+        &self,
+        mut picked: u32,
+        node_of: impl Fn(usize) -> NodeId,
+        region: &Bounds,
+        f: &mut impl FnMut(u32),
+    ) {
+        // Four leaves are tested before any answer is looked at, so that their loads overlap.
+        while picked != 0 {
+            let (mut found, mut places, mut count) = (0u64, [0; 4], 0);
+            while picked != 0 && count < 4 {
+                let id = node_of(picked.trailing_zeros() as usize);
+                picked &= picked - 1;
+                if id.row() > 0 {
+                    self.descend(id, region, f);
+                    continue;
+                }
+                found |= u64::from(self.leaves[id.place()].node.meeting(region)) << (count * WIDTH);
+                places[count] = id.place();
+                count += 1;
+            }
+            for bit in set_bits(found) {
+                f(self.leaves[places[bit / WIDTH % 4]].items[bit % WIDTH]);
             }
         }
+    }
+
+    #[inline(never)]
+    fn descend(&self, id: NodeId, region: &Bounds, f: &mut impl FnMut(u32)) {
+        let picked = self.rows[id.row() - 1][id.place()].meeting(region);
+        self.visit_meeting(picked, |child| id.child(child), region, f);
     }
 
     /// Calls `f` with the items that `path` may touch, roughly nearest first. It returns the
     /// fraction of the path beyond which nothing more is wanted.
     pub(super) fn for_each_along(&self, path: &Path, mut f: impl FnMut(u32) -> f32) {
-        if let Some(top) = self.rows.len().checked_sub(1) {
-            self.visit_along(top, 0, path, 1.0, &mut f);
+        if !self.leaves.is_empty() {
+            self.visit_along(NodeId::new(self.rows.len(), 0), path, 1.0, &mut f);
         }
     }
 
     fn visit_along(
         &self,
-        row: usize,
-        node: usize,
+        id: NodeId,
         path: &Path,
         mut limit: f32,
         f: &mut impl FnMut(u32) -> f32,
     ) -> f32 {
-        let (mut left, enter) = self.rows[row][node].crossed(path, limit);
+        let node = match id.row() {
+            0 => &self.leaves[id.place()].node,
+            row => &self.rows[row - 1][id.place()],
+        };
+        let (mut left, enter) = node.crossed(path, limit);
         // Fractions are not negative, so their bits sort as they do.
         while let Some(child) = set_bits(left).min_by_key(|&child| enter[child].abs().to_bits()) {
             if enter[child] > limit {
                 break;
             }
             left &= !(1 << child);
-            limit = match row {
-                0 => f(self.items[node * WIDTH + child]),
-                _ => self.visit_along(row - 1, node * WIDTH + child, path, limit, f),
+            limit = match id.row() {
+                0 => f(self.leaves[id.place()].items[child]),
+                _ => self.visit_along(id.child(child), path, limit, f),
             };
         }
         limit
     }
 }
 
-fn row_of(nodes: impl ExactSizeIterator<Item = (Node, Bounds)>) -> (Vec<Node>, Vec<Bounds>) {
-    let mut row = (
-        Vec::with_capacity(nodes.len()),
-        Vec::with_capacity(nodes.len()),
-    );
-    row.extend(nodes);
-    row
-}
-
-#[inline(always)]
-fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize);
-        bits &= bits.wrapping_sub(1);
-        lowest
-    })
+fn leaves_over(order: &[u32], boxes: &[Aabb]) -> (Vec<Leaf>, Vec<Bounds>) {
+    let count = order.len().div_ceil(WIDTH);
+    let (mut leaves, mut leaf_bounds) = (Vec::with_capacity(count), Vec::with_capacity(count));
+    // Boxes lie all over memory. Fetching many in one tight loop overlaps the waits.
+    let mut fetched = Vec::new();
+    for batch in order.chunks(32 * WIDTH) {
+        fetched.clear();
+        fetched.extend(
+            batch
+                .iter()
+                .map(|&item| Bounds::from(&boxes[item as usize])),
+        );
+        for (ids, boxes) in batch.chunks(WIDTH).zip(fetched.chunks(WIDTH)) {
+            let (node, bounds) = Node::over(boxes);
+            let mut items = [0; WIDTH];
+            items[..ids.len()].copy_from_slice(ids);
+            leaves.push(Leaf { node, items });
+            leaf_bounds.push(bounds);
+        }
+    }
+    (leaves, leaf_bounds)
 }

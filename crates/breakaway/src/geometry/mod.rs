@@ -10,6 +10,7 @@
 //! 3. The point and the normal are worked out, only for contacts that are reported.
 
 mod cuboid;
+mod doors;
 mod hit_boxes;
 mod index;
 mod narrow;
@@ -19,6 +20,7 @@ mod round;
 mod store;
 #[cfg(test)]
 mod tests;
+mod vectors;
 
 pub(crate) use index::BoxIndex;
 pub(crate) use narrow::shapes_touch;

@@ -5,6 +5,7 @@ use glam::{Mat3A, Quat, Vec3, Vec3A};
 use super::cuboid::MovingBox;
 use super::hit_boxes::HitBox;
 use super::round;
+use super::vectors::axes_of;
 use crate::space::{Pose, Shape};
 
 /// A shape that moves without turning: a box, perhaps flat or a point, rounded by a radius.
@@ -12,7 +13,7 @@ use crate::space::{Pose, Shape};
 pub(super) struct Sweep {
     pub start: Vec3A,
     pub motion: Vec3A,
-    rotation: Quat,
+    axes: Mat3A,
     core: Vec3A,
     radius: f32,
 }
@@ -24,7 +25,7 @@ impl Sweep {
         Self {
             start: from.position.into(),
             motion: motion.into(),
-            rotation: from.quat(),
+            axes: axes_of(from.quat()),
             core: core.into(),
             radius,
         }
@@ -33,19 +34,18 @@ impl Sweep {
     /// Half the size of the shape's bounds, with a little to spare for rounding.
     #[inline]
     pub fn reach(&self) -> Vec3A {
-        let reach = Mat3A::from_quat(self.rotation).abs() * self.core + self.radius;
+        let reach = self.axes.abs() * self.core + self.radius;
         reach + (reach.element_sum() * 2e-6 + 2e-6)
     }
 
     /// The sweep as seen from a box in the frame at `position` and `rotation`.
     #[inline]
     pub fn against(&self, position: Vec3A, rotation: Quat, target: &HitBox) -> Approach {
-        let inverse = rotation.conjugate();
-        let into_frame = Mat3A::from_quat(inverse);
+        let into_frame = axes_of(rotation.conjugate());
         Approach {
             core: MovingBox {
                 center: into_frame * (self.start - position) - target.center,
-                axes: Mat3A::from_quat(inverse * self.rotation),
+                axes: into_frame * self.axes,
                 half: self.core,
                 motion: into_frame * self.motion,
             },

@@ -4,9 +4,10 @@
 //! bytes. A query is rounded by the very same function, which never reverses the order of two
 //! numbers, so boxes that meet still meet as bytes, however far from the origin they are.
 
-use glam::Vec3A;
+use glam::{Vec3A, Vec4};
 use wide::{f32x4, i16x8, i32x4, i32x8, u8x16, u32x4};
 
+use super::vectors::slowness;
 use crate::space::Aabb;
 
 /// Children of one node.
@@ -33,9 +34,13 @@ impl Bounds {
         }
     }
 
+    /// The part of it that is nearest to `limits`: what is inside them, if they meet.
     #[inline]
-    pub fn is_empty(self) -> bool {
-        !self.min.cmple(self.max).all()
+    pub fn clamped_to(self, limits: Self) -> Self {
+        Self {
+            min: self.min.max(limits.min).min(limits.max),
+            max: self.max.max(limits.min).min(limits.max),
+        }
     }
 
     #[inline]
@@ -69,15 +74,11 @@ pub(super) struct Path {
 
 impl Path {
     pub fn new(start: Vec3A, half: Vec3A, motion: Vec3A) -> Self {
-        let rounding = (start.abs() + motion.abs() + half) * 1e-6 + 1e-9;
+        let rounding = start.abs() * 2e-7 + (motion.abs() + half) * 1e-6 + 1e-9;
         Self {
             start,
             half: half + rounding,
-            inverse_motion: motion
-                .abs()
-                .max(Vec3A::splat(1e-12))
-                .copysign(motion)
-                .recip(),
+            inverse_motion: slowness(motion),
         }
     }
 }
@@ -85,24 +86,29 @@ impl Path {
 #[derive(Clone, Debug)]
 #[repr(C, align(64))]
 pub(super) struct Node {
-    origin: Vec3A,
-    steps_per_metre: [f32; 3],
-    /// One bit for each child that exists.
-    children: u32,
+    origin: Vec4,
+    steps_per_metre: Vec4,
     min: [u8x16; 3],
     max: [u8x16; 3],
 }
 
+/// The lowest corner of a child that does not exist. No query reaches it.
+const ABSENT: u8 = 255;
+
 impl Node {
     /// The node over at most [`WIDTH`] boxes, and the bounds of them all.
+    #[inline]
     pub fn over(boxes: &[Bounds]) -> (Self, Bounds) {
         let all = boxes.iter().fold(Bounds::EMPTY, |all, b| all.union(*b));
+        // A step to spare on each side tells a query beside the node from one on its edge.
+        let spare = (all.size() / 250.0).max(all.min.abs().min(Vec3A::splat(1e20)) * 2e-7 + 1e-4);
+        let origin = all.min - spare;
+        let steps_per_metre = 253.0 / (all.max - origin).max(Vec3A::splat(1e-3));
         let mut node = Self {
-            origin: all.min,
-            steps_per_metre: (253.0 / all.size().max(Vec3A::splat(1e-3))).into(),
-            children: (1 << boxes.len()) - 1,
-            min: Default::default(),
-            max: Default::default(),
+            origin: origin.extend(0.0),
+            steps_per_metre: steps_per_metre.extend(0.0),
+            min: [u8x16::splat(ABSENT); 3],
+            max: [u8x16::splat(0); 3],
         };
         for (child, bounds) in boxes.iter().enumerate().take(WIDTH) {
             let min = node.steps(bounds.min).to_array();
@@ -115,12 +121,12 @@ impl Node {
         (node, all)
     }
 
-    /// The step that holds `point` on each axis. Steps 0 and 255 are outside the node.
+    /// The step that holds `point` on each axis.
     #[inline(always)]
     fn steps(&self, point: Vec3A) -> i32x4 {
-        let steps = (point - self.origin) * Vec3A::from(self.steps_per_metre) + 1.0;
-        let steps = f32x4::from(glam::Vec4::from((steps, 0.0)).to_array());
-        let inside = steps.fast_max(f32x4::ZERO).fast_min(f32x4::splat(255.0));
+        let steps = (point.extend(0.0) - self.origin) * self.steps_per_metre;
+        let steps = f32x4::from(steps.to_array());
+        let inside = steps.fast_max(f32x4::ZERO).fast_min(f32x4::splat(254.0));
         inside.fast_trunc_int()
     }
 
@@ -141,18 +147,18 @@ impl Node {
             gap |= self.min[axis].saturating_sub(spread(high[axis]))
                 | spread(low[axis]).saturating_sub(self.max[axis]);
         }
-        gap.simd_eq(u8x16::splat(0)).to_bitmask() & self.children
+        gap.simd_eq(u8x16::splat(0)).to_bitmask()
     }
 
     /// One bit for each child that `path` may reach by `limit`, and when at the earliest.
     #[inline]
     pub fn crossed(&self, path: &Path, limit: f32) -> (u32, [f32; WIDTH]) {
-        let step = Vec3A::from(self.steps_per_metre).recip();
-        let offset = self.origin - path.start;
+        let step = Vec3A::from_vec4(self.steps_per_metre).recip();
+        let offset = Vec3A::from_vec4(self.origin) - path.start;
         let reach = path.half + step * 0.01;
         let per_step = step * path.inverse_motion;
-        let at_min = (offset - step - reach) * path.inverse_motion;
-        let at_max = (offset + reach) * path.inverse_motion;
+        let at_min = (offset - reach) * path.inverse_motion;
+        let at_max = (offset + step + reach) * path.inverse_motion;
 
         let mut enter = [f32x4::ZERO; 4];
         let mut leave = [f32x4::splat(limit); 4];
@@ -168,7 +174,8 @@ impl Node {
         let reached = (0..4).fold(0, |bits, i| {
             bits | enter[i].simd_le(leave[i]).to_bitmask() << (4 * i)
         });
-        (reached & self.children, wide::bytemuck::cast(enter))
+        let absent = self.min[0].simd_eq(u8x16::splat(ABSENT)).to_bitmask();
+        (reached & !absent, wide::bytemuck::cast(enter))
     }
 }
 
@@ -177,4 +184,42 @@ fn widen(bytes: u8x16) -> [f32x4; 4] {
     let halves = [i16x8::from_u8x16_low(bytes), i16x8::from_u8x16_high(bytes)];
     let quarters: [i32x4; 4] = wide::bytemuck::cast(halves.map(i32x8::from_i16x8));
     quarters.map(i32x4::round_float)
+}
+
+/// The children that a test picked, lowest first.
+#[inline(always)]
+pub(super) fn set_bits(bits: impl Into<u64>) -> impl Iterator<Item = usize> {
+    let mut bits = bits.into();
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        lowest
+    })
+}
+
+/// Where a node is in its tree: the row, counted from the leaves, and its place in that row.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct NodeId(u32);
+
+impl NodeId {
+    #[inline]
+    pub fn new(row: usize, place: usize) -> Self {
+        Self((place << 4 | row) as u32)
+    }
+
+    #[inline]
+    pub fn row(self) -> usize {
+        self.0 as usize & 15
+    }
+
+    #[inline]
+    pub fn place(self) -> usize {
+        self.0 as usize >> 4
+    }
+
+    /// Not for a leaf, whose children are items.
+    #[inline]
+    pub fn child(self, child: usize) -> Self {
+        Self::new(self.row() - 1, self.place() * WIDTH + child)
+    }
 }

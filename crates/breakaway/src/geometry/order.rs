@@ -9,6 +9,8 @@
 use glam::Vec3A;
 
 use super::node::{Bounds, WIDTH};
+use super::vectors::whole;
+use crate::space::Aabb;
 
 /// The finest grid has 2¹⁰ cells a side.
 const MAX_BITS: u32 = 10;
@@ -16,18 +18,21 @@ const MAX_BITS: u32 = 10;
 const MAX_PASSES: u32 = 12;
 
 /// Sorts `items`, none of whose bounds are empty.
-pub(super) fn sort(items: &mut [u32], bounds_of: &impl Fn(u32) -> Bounds) {
-    sort_pass(items, bounds_of, MAX_PASSES);
+pub(super) fn sort(items: &mut [u32], boxes: &[Aabb]) {
+    sort_pass(items, boxes, MAX_PASSES);
 }
 
-fn sort_pass(items: &mut [u32], bounds_of: &impl Fn(u32) -> Bounds, passes_left: u32) {
+fn sort_pass(items: &mut [u32], boxes: &[Aabb], passes_left: u32) {
     if items.len() <= WIDTH || passes_left == 0 {
         return;
     }
-    let Some(grid) = Grid::fitted(items, bounds_of) else {
+    let Some(grid) = Grid::fitted(items, boxes) else {
         return;
     };
-    let keyed: Vec<(u32, u32)> = items.iter().map(|&i| (grid.key(bounds_of(i)), i)).collect();
+    let keyed: Vec<(u32, u32)> = items
+        .iter()
+        .map(|&i| (grid.key((&boxes[i as usize]).into()), i))
+        .collect();
     let mut ends = vec![0u32; grid.outsize_key as usize + 1];
     for &(key, _) in &keyed {
         ends[key as usize] += 1;
@@ -44,7 +49,7 @@ fn sort_pass(items: &mut [u32], bounds_of: &impl Fn(u32) -> Bounds, passes_left:
     for end in ends {
         if (end - start) as usize > WIDTH {
             let cell = &mut items[start as usize..end as usize];
-            sort_pass(cell, bounds_of, passes_left - 1);
+            sort_pass(cell, boxes, passes_left - 1);
         }
         start = end;
     }
@@ -63,10 +68,10 @@ struct Grid {
 
 impl Grid {
     /// None if all the centres are one point.
-    fn fitted(items: &[u32], bounds_of: &impl Fn(u32) -> Bounds) -> Option<Self> {
+    fn fitted(items: &[u32], boxes: &[Aabb]) -> Option<Self> {
         let (mut centers, mut sizes) = (Bounds::EMPTY, 0.0);
         for &item in items {
-            let bounds = bounds_of(item);
+            let bounds = Bounds::from(&boxes[item as usize]);
             let center = bounds.center();
             centers = centers.union(Bounds {
                 min: center,
@@ -110,7 +115,7 @@ impl Grid {
         if bounds.size().max_element() > self.outsize {
             return self.outsize_key;
         }
-        let cell = ((bounds.center() - self.origin) * self.cells_per_metre).as_uvec3();
+        let cell = whole((bounds.center() - self.origin) * self.cells_per_metre);
         let key = match self.plane {
             Some([u, v]) => hilbert(cell[u], cell[v], self.bits),
             None => (0..self.bits).fold(0, |key, bit| {

@@ -6,6 +6,7 @@
 use glam::Vec3A;
 
 use super::cuboid::MovingBox;
+use super::vectors::slowness;
 
 /// Enough for a graze, where each step only halves what is left.
 const MAX_STEPS: u32 = 32;
@@ -46,11 +47,7 @@ pub(super) fn closest_points(core: &MovingBox, still: Vec3A) -> (Vec3A, Vec3A) {
     }
     // Along the core, the slope of the squared distance rises in straight pieces, which join where
     // the core crosses the plane of a face. Find the piece on which it passes zero.
-    let slowness = direction
-        .abs()
-        .max(Vec3A::splat(1e-12))
-        .copysign(direction)
-        .recip();
+    let slowness = slowness(direction);
     let (low, high) = (
         (-still - core.center) * slowness,
         (still - core.center) * slowness,

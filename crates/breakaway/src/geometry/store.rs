@@ -1,11 +1,12 @@
 //! A set's units as rows of 32 bytes, and the queries on them.
 
-use glam::{Mat3A, Quat, Vec3, Vec3A};
+use glam::{Quat, Vec3, Vec3A};
 
 use super::hit_boxes::{HitBox, HitBoxes};
 use super::index::BoxIndex;
 use super::narrow::Sweep;
 use super::node::{Bounds, Path};
+use super::vectors::axes_of;
 use crate::definition::{Definition, Unit};
 use crate::space::{Aabb, Placement, Pose, Shape};
 
@@ -38,6 +39,18 @@ struct Row {
     definition: u32,
 }
 
+impl Row {
+    #[inline]
+    fn bounds_of(&self, hit_box: &HitBox) -> Aabb {
+        let axes = axes_of(self.rotation);
+        let rounding = (hit_box.center.abs() + hit_box.half).element_sum() * 2e-6;
+        let (center, half) = (axes * hit_box.center, axes.abs() * hit_box.half + rounding);
+        // The position comes last: far out, one rounding keeps two edges in order, and two may not.
+        let position = Vec3A::from(self.position);
+        Aabb::new(center - half + position, center + half + position)
+    }
+}
+
 /// Where a set's units stand, and the index over them.
 #[derive(Debug, Default)]
 pub(crate) struct Geometry {
@@ -46,33 +59,36 @@ pub(crate) struct Geometry {
     scales: Vec<[f32; 3]>,
     hit_boxes: HitBoxes,
     index: BoxIndex,
-    bounds: Option<Aabb>,
 }
 
 impl Geometry {
     pub fn build(definitions: &[Definition], units: &[Unit]) -> Self {
+        let hit_boxes = HitBoxes::new(definitions);
+        let mut rows = Vec::with_capacity(units.len());
+        let mut boxes = Vec::with_capacity(units.len());
         let mut is_scaled = false;
-        let rows = units.iter().map(|unit| {
-            is_scaled |= unit.placement.scale != [1.0; 3];
-            Row {
-                rotation: Quat::from_array(unit.placement.rotation).normalize(),
-                position: unit.placement.position,
+        for unit in units {
+            let Placement {
+                position,
+                rotation,
+                scale,
+            } = unit.placement;
+            let row = Row {
+                rotation: Quat::from_array(rotation).normalize(),
+                position,
                 definition: unit.definition,
-            }
-        });
-        let mut geometry = Self {
-            rows: rows.collect(),
-            hit_boxes: HitBoxes::new(definitions),
-            ..Self::default()
-        };
-        if is_scaled {
-            geometry.scales = units.iter().map(|unit| unit.placement.scale).collect();
+            };
+            is_scaled |= scale != [1.0; 3];
+            boxes.push(row.bounds_of(&hit_boxes.hull(unit.definition).scaled(scale.into())));
+            rows.push(row);
         }
-        let all = (0..geometry.len()).collect();
-        let (index, bounds) = BoxIndex::over(all, |unit| geometry.unit_bounds(unit));
-        geometry.index = index;
-        geometry.bounds = Some(Aabb::new(bounds.min, bounds.max));
-        geometry
+        let scaled = if is_scaled { units } else { &[] };
+        Self {
+            rows,
+            scales: scaled.iter().map(|unit| unit.placement.scale).collect(),
+            hit_boxes,
+            index: BoxIndex::over(&boxes),
+        }
     }
 
     pub fn len(&self) -> u32 {
@@ -97,7 +113,7 @@ impl Geometry {
     /// The box around every hit box of every unit at every level.
     #[inline]
     pub fn bounds(&self) -> Aabb {
-        self.bounds.unwrap_or(Aabb::EMPTY)
+        self.index.bounds()
     }
 
     /// Calls `f` with the index, the centre and the half extents of each of a unit's boxes.
@@ -207,20 +223,6 @@ impl Geometry {
             .map_or(Vec3A::ONE, |&scale| scale.into())
     }
 
-    #[inline(always)]
-    fn unit_bounds(&self, unit: u32) -> Bounds {
-        let row = &self.rows[unit as usize];
-        let hull = self.hit_boxes.hull(row.definition).scaled(self.scale(unit));
-        let axes = Mat3A::from_quat(row.rotation);
-        let rounding = (hull.center.abs() + hull.half).element_sum() * 2e-6;
-        let (center, half) = (axes * hull.center, axes.abs() * hull.half + rounding);
-        // The position comes last: far out, one rounding keeps the order of two edges, and two may not.
-        Bounds {
-            min: center - half + Vec3A::from(row.position),
-            max: center + half + Vec3A::from(row.position),
-        }
-    }
-
     /// `f` returns the fraction of the motion beyond which nothing more is wanted.
     #[inline]
     fn for_each_candidate(&self, sweep: &Sweep, mut f: impl FnMut(u32) -> f32) {
@@ -240,13 +242,9 @@ impl Geometry {
 
     #[inline]
     fn touch(&self, unit: u32, level: u8, sweep: &Sweep) -> Option<Touch<'_>> {
-        let row = &self.rows[unit as usize];
         let mut first: Option<Touch> = None;
-        for hit_box in self.hit_boxes.at(row.definition, level) {
-            let target = hit_box.scaled(self.scale(unit));
-            if let Some(fraction) = sweep
-                .against(row.position.into(), row.rotation, &target)
-                .first_touch()
+        for hit_box in self.hit_boxes.at(self.definition(unit), level) {
+            if let Some(fraction) = self.first_touch(unit, hit_box, sweep)
                 && first.is_none_or(|first| fraction < first.fraction)
             {
                 first = Some(Touch {
@@ -259,13 +257,24 @@ impl Geometry {
         first
     }
 
+    // Inlined, its set-up is hoisted out of a loop that mostly runs once, and spills to the stack.
+    #[inline(never)]
+    fn first_touch(&self, unit: u32, hit_box: &HitBox, sweep: &Sweep) -> Option<f32> {
+        let row = &self.rows[unit as usize];
+        let target = hit_box.scaled(self.scale(unit));
+        sweep
+            .against(row.position.into(), row.rotation, &target)
+            .first_touch()
+    }
+
+    #[inline(never)]
     fn contact(&self, touch: Touch, sweep: &Sweep) -> Contact {
         let row = &self.rows[touch.unit as usize];
         let position = Vec3A::from(row.position);
         let target = touch.hit_box.scaled(self.scale(touch.unit));
         let approach = sweep.against(position, row.rotation, &target);
         let (point, normal) = approach.point_and_normal(touch.fraction);
-        let axes = Mat3A::from_quat(row.rotation);
+        let axes = axes_of(row.rotation);
         Contact {
             unit: touch.unit,
             fraction: touch.fraction,

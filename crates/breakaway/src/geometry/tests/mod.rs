@@ -3,4 +3,6 @@
 
 mod against_parry;
 mod brute_force;
+mod edge_cases;
+mod plain_reference;
 mod scenes;

@@ -1,0 +1,144 @@
+//! Ways into the tree close to its leaves, so that a small query costs the same in any size of set.
+//!
+//! A grid lies over the set. Each cell has a door: an extra node whose children are the lowest
+//! sixteen nodes of the tree that between them hold everything in the cell and in a margin beyond
+//! it. A query that starts in the cell and ends within the margin need look at no others.
+//!
+//! In an even field those children are leaves. In a crowded cell they are nodes further up, and
+//! the tree takes over from there, so clumps cost a step or two and never a scan.
+
+use glam::{UVec3, Vec3A};
+
+use super::node::{Bounds, Node, NodeId, WIDTH, set_bits};
+use super::vectors::whole;
+
+/// Few enough that the leaves around a cell mostly fit one door. It costs 4 bytes an item.
+const LEAVES_PER_DOOR: usize = 3;
+/// In metres: a car at any angle, with a tick's motion. Large cells get a quarter of their size.
+const MIN_MARGIN: f32 = 8.0;
+
+#[derive(Debug)]
+pub(super) struct Door {
+    pub node: Node,
+    pub children: [NodeId; WIDTH],
+}
+
+#[derive(Debug)]
+pub(super) struct Doors {
+    /// What lies outside belongs to the nearest cell.
+    grid: Bounds,
+    last_cell: Vec3A,
+    cell_size: f32,
+    cells_per_metre: f32,
+    /// The size of a cell with its margin.
+    span: f32,
+    strides: UVec3,
+    doors: Vec<Door>,
+}
+
+impl Doors {
+    /// From a tree's rows above the leaves, and the bounds of its nodes from the leaves up.
+    /// None for a tree so low that a door would save nothing.
+    pub fn build(rows: &[Vec<Node>], bounds: &[Vec<Bounds>]) -> Option<Self> {
+        if rows.len() < 2 {
+            return None;
+        }
+        let grid = bulk_of(&bounds[0]);
+        let cells_along = |cell_size: f32| (grid.size() / cell_size).round().max(Vec3A::ONE);
+        let mut cell_size = MIN_MARGIN / 2.0;
+        while cells_along(cell_size).element_product() > (bounds[0].len() / LEAVES_PER_DOOR) as f32
+        {
+            cell_size *= 1.02;
+        }
+        let cells = cells_along(cell_size).as_uvec3();
+        let mut doors = Self {
+            grid: Bounds {
+                min: grid.min,
+                max: grid.min + cells.as_vec3a() * cell_size,
+            },
+            last_cell: cells.as_vec3a() - 1.0,
+            cell_size,
+            cells_per_metre: cell_size.recip(),
+            span: cell_size + MIN_MARGIN.max(cell_size / 4.0),
+            strides: UVec3::new(1, cells.x, cells.x * cells.y),
+            doors: Vec::with_capacity(cells.element_product() as usize),
+        };
+        for index in 0..cells.element_product() {
+            let Bounds { min, max } = doors.served_by(index / doors.strides % cells);
+            let region = Bounds {
+                min: Vec3A::select(min.cmple(doors.grid.min), Vec3A::splat(-FAR), min),
+                max: Vec3A::select(max.cmpge(doors.grid.max), Vec3A::splat(FAR), max),
+            };
+            doors.doors.push(Door::to(region, rows, bounds));
+        }
+        Some(doors)
+    }
+
+    /// The door that leads to everything in `region`, if one does.
+    #[inline(always)]
+    pub fn door_for(&self, region: &Bounds) -> Option<&Door> {
+        let region = region.clamped_to(self.grid);
+        let cell = whole(((region.min - self.grid.min) * self.cells_per_metre).min(self.last_cell));
+        let served = self.served_by(cell);
+        (served.min.cmple(region.min) & region.max.cmple(served.max))
+            .all()
+            .then(|| &self.doors[cell.dot(self.strides) as usize])
+    }
+
+    #[inline(always)]
+    fn served_by(&self, cell: UVec3) -> Bounds {
+        let min = self.grid.min + cell.as_ivec3().as_vec3a() * self.cell_size;
+        Bounds {
+            min,
+            max: min + self.span,
+        }
+    }
+}
+
+/// Beyond any box, yet small enough to compute with.
+const FAR: f32 = 1e20;
+
+impl Door {
+    fn to(region: Bounds, rows: &[Vec<Node>], bounds: &[Vec<Bounds>]) -> Self {
+        let mut children = [NodeId::new(rows.len(), 0); WIDTH];
+        let mut count = 1;
+        // Row by row, put in each node's place its children in the region, as long as they fit.
+        for row in (1..=rows.len()).rev() {
+            for slot in (0..count).rev() {
+                let id = children[slot];
+                if id.row() != row {
+                    continue;
+                }
+                let picked = rows[row - 1][id.place()].meeting(&region);
+                if count - 1 + picked.count_ones() as usize <= WIDTH {
+                    count -= 1;
+                    children[slot] = children[count];
+                    for child in set_bits(picked) {
+                        children[count] = id.child(child);
+                        count += 1;
+                    }
+                }
+            }
+        }
+        let mut boxes = [Bounds::EMPTY; WIDTH];
+        for (clamped, id) in boxes.iter_mut().zip(&children[..count]) {
+            *clamped = bounds[id.row()][id.place()].clamped_to(region);
+        }
+        Self {
+            node: Node::over(&boxes[..count]).0,
+            children,
+        }
+    }
+}
+
+/// The box around nearly all the leaves, so that a few strays cannot stretch the grid.
+fn bulk_of(leaves: &[Bounds]) -> Bounds {
+    let mut bulk = Bounds::EMPTY;
+    let strays = leaves.len() / 256;
+    for axis in 0..3 {
+        let mut centers: Vec<f32> = leaves.iter().map(|leaf| leaf.center()[axis]).collect();
+        let mut nth = |n| *centers.select_nth_unstable_by(n, f32::total_cmp).1;
+        (bulk.min[axis], bulk.max[axis]) = (nth(strays), nth(leaves.len() - 1 - strays));
+    }
+    bulk
+}
