@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use breakaway::{Aabb, Definition, MeshId, Piece, Stage};
 use breakaway_content::{Level, Mesh, MeshPart};
+use breakaway_fracture::{FractureSettings, fracture};
 
 use crate::model::{Model, Solid};
 use crate::palette::{self, Color};
@@ -38,14 +39,16 @@ impl<'a> Workshop<'a> {
     }
 
     fn pieces(&mut self, recipe: &Recipe) -> Vec<Piece> {
-        let _ = (recipe.inside, recipe.pieces, Aabb::EMPTY);
-        let piece = |solid: &Solid| {
-            let model = Model {
-                solids: vec![solid.clone()],
-            };
-            Piece::new(self.add(&model), model.bounds())
+        let settings = FractureSettings::new(recipe.pieces)
+            .with_pattern(recipe.pattern)
+            .with_inside_material(Some(self.material(recipe.inside)));
+        let broken = fracture(&self.mesh(&recipe.intact), &settings);
+        let piece = |mesh: Mesh| {
+            let (min, max) = mesh.bounds()?;
+            Some(Piece::new(self.level.add_mesh(mesh), Aabb::new(min, max)))
         };
-        recipe.intact.solids.iter().map(piece).collect()
+        let pieces = broken.expect("the town's meshes are valid").pieces;
+        pieces.into_iter().filter_map(piece).collect()
     }
 
     fn add(&mut self, model: &Model) -> MeshId {

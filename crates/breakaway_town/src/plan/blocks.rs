@@ -18,7 +18,8 @@ const TRIMS: [Color; 3] = [RED, TEAL, BLUE];
 const GARDEN_TREES: [Prop; 4] = [Oak, Oak, Cherry, Maple];
 
 pub(super) fn lay_out(site: &mut Site) {
-    let uses: [[fn(&mut Site, Vec2); 3]; 3] = [
+    type Use = fn(&mut Site, Vec2);
+    let uses: [[Use; 3]; 3] = [
         [homes, shops, homes],
         [homes, market, park],
         [depot, homes, homes],

@@ -123,7 +123,7 @@ fn hills(site: &mut Site) {
     for step in 0..30u8 {
         let radius = 55.0 + site.rng.f32() * 45.0;
         let out = cos_sin(f32::from(step) * 12.0);
-        let at = out * (RING * 1.3 + 50.0 + radius + site.rng.f32() * 50.0);
+        let at = out * (RING * 1.3 + 70.0 + radius + site.rng.f32() * 50.0);
         let hill = ball(site.pick(&[HILL, LEAF, DARK_LEAF]), radius);
         let hill = hill
             .scaled([1.0, 0.6, 1.0])

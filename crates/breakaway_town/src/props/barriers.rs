@@ -11,6 +11,7 @@ fn wooden_post(name: &str, model: Model) -> Recipe {
         .solid()
         .flimsy(60.0, 3.0)
         .respawning_after(10.0)
+        .splintering()
         .in_pieces(3)
 }
 

@@ -1,6 +1,7 @@
 //! How one kind of prop is described, before it becomes meshes and a definition.
 
 use breakaway::{Aabb, Definition, HitEffect, HitResponse};
+use breakaway_fracture::Pattern;
 
 use crate::model::Model;
 use crate::palette::{self, Color};
@@ -36,7 +37,8 @@ pub(crate) struct Recipe {
     pub(crate) bent: Option<Model>,
     pub(crate) stump: Option<Model>,
     pub(crate) inside: Color,
-    pub(crate) pieces: usize,
+    pub(crate) pieces: u32,
+    pub(crate) pattern: Pattern,
 }
 
 impl Recipe {
@@ -51,6 +53,7 @@ impl Recipe {
             stump: None,
             inside,
             pieces: 8,
+            pattern: Pattern::Chunks,
         }
     }
 
@@ -108,7 +111,12 @@ impl Recipe {
         Self { stump, ..self }
     }
 
-    pub(crate) fn in_pieces(self, pieces: usize) -> Self {
+    pub(crate) fn splintering(self) -> Self {
+        let pattern = Pattern::Splinters;
+        Self { pattern, ..self }
+    }
+
+    pub(crate) fn in_pieces(self, pieces: u32) -> Self {
         Self { pieces, ..self }
     }
 }
