@@ -46,6 +46,7 @@ pub fn fracture(mesh: &Mesh, settings: &FractureSettings) -> Result<Fracture, Fr
     let bounds = whole
         .iter()
         .fold(Bounds::EMPTY, |all, shell| all.union(&shell.bounds));
+    let first_cut_point = pool.points.len() as u32;
     let mut breaker = Breaker {
         pool,
         planes: PlaneChooser::new(settings, &whole),
@@ -64,6 +65,7 @@ pub fn fracture(mesh: &Mesh, settings: &FractureSettings) -> Result<Fracture, Fr
         source: mesh,
         inside_material: settings.inside_material,
         bounds,
+        first_cut_point,
     };
     let pieces: Vec<Mesh> = breaker
         .pieces

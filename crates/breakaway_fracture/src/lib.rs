@@ -37,6 +37,7 @@ mod plane;
 mod pool;
 mod settings;
 mod shell;
+mod simplify;
 mod solids;
 mod topology;
 mod weld;

@@ -9,6 +9,7 @@ use crate::fill::plane_axes;
 use crate::mesh::{Mesh, MeshPart};
 use crate::pool::{Pool, Surface, Triangle};
 use crate::shell::{Bounds, Shell};
+use crate::simplify::simplified;
 
 /// How often a point steps aside before it is left where it is.
 const MAX_STEPS_ASIDE: usize = 64;
@@ -19,11 +20,21 @@ pub(crate) struct Writer<'a> {
     pub inside_material: Option<u32>,
     /// Of the whole mesh.
     pub bounds: Bounds,
+    /// Points from this one on were made by cuts.
+    pub first_cut_point: u32,
 }
 
 impl Writer<'_> {
     pub fn piece(&self, shells: &[Rc<Shell>]) -> Mesh {
-        let positions = self.distinct_positions(shells);
+        let simplify = |shell: &Rc<Shell>| {
+            Shell::new(
+                self.pool,
+                simplified(self.pool, shell, self.first_cut_point),
+                shell.is_solid,
+            )
+        };
+        let shells: Vec<Shell> = shells.iter().map(simplify).collect();
+        let positions = self.distinct_positions(&shells);
         let mut triangles: Vec<&Triangle> = shells
             .iter()
             .flat_map(|shell| &shell.triangles)
@@ -41,7 +52,7 @@ impl Writer<'_> {
     /// Where each point goes. Physics engines and mesh tools join vertices by position, which would
     /// fuse solids that touch into something that is not closed. So a point that would share its
     /// place steps aside, by a few millionths of the mesh's size.
-    fn distinct_positions(&self, shells: &[Rc<Shell>]) -> FxHashMap<u32, Vec3> {
+    fn distinct_positions(&self, shells: &[Shell]) -> FxHashMap<u32, Vec3> {
         let farthest = self
             .bounds
             .min

@@ -140,7 +140,7 @@ fn a_seed_gives_the_same_bits_on_every_machine() {
     // Frozen: a change here changes the pieces in every game.
     assert_eq!(
         [fingerprint(0), fingerprint(1)],
-        [704896878904024070, 16239670661578238606]
+        [10969946960951891635, 5810869117934188852]
     );
     assert_ne!(fingerprint(0), fingerprint(2));
 }

@@ -104,3 +104,36 @@ fn a_speck_beside_a_prop_is_no_piece_of_its_own() {
             .all(|piece| volume(piece) > 0.02)
     );
 }
+
+#[test]
+fn a_chunk_of_a_box_has_few_triangles() {
+    let triangles: usize = cut(&cube(), 16, 0)
+        .pieces
+        .iter()
+        .map(Mesh::triangle_count)
+        .sum();
+    assert!(triangles < 16 * 20, "{triangles}");
+}
+
+#[test]
+fn a_crease_in_the_texture_of_a_flat_face_is_kept() {
+    // One red corner: the colour bends along the face's diagonal.
+    let mut mesh = cube();
+    let part = &mut mesh.parts[0];
+    part.colors = (0..24)
+        .map(|vertex| [f32::from(vertex % 4 == 1), 0.0, 0.0, 1.0])
+        .collect();
+    let mut red = 0.0;
+    for piece in cut(&mesh, 16, 0).pieces {
+        let part = &piece.parts[0];
+        for (triangle, corners) in triangles(part).zip(part.indices.chunks(3)) {
+            let sum: f32 = corners
+                .iter()
+                .filter_map(|&i| part.colors.get(i as usize))
+                .map(|color| color[0])
+                .sum();
+            red += facing(triangle).length() * f64::from(sum) / 3.0;
+        }
+    }
+    assert_near(red, 1.0, "red on six faces");
+}
