@@ -1,18 +1,62 @@
-//! Levels of breakable props: their definitions, meshes and layouts.
+//! Levels of breakable props, from a designer's files or from code.
+//!
+//! ```
+//! use breakaway_content::Level;
+//!
+//! let level = Level::load("tests/fixtures/format1/level.toml")?;
+//! for warning in level.check() {
+//!     eprintln!("warning: {warning}");
+//! }
+//! assert_eq!(level.sets[0].name, "furniture");
+//! # Ok::<(), breakaway_content::LoadError>(())
+//! ```
+//!
+//! - A [`Level`] holds definitions, their meshes, materials and debris pieces, and sets of units.
+//!   It loads from TOML, CSV, JSON and glTF, with the same result on every machine.
+//! - [`Level::load_from`] reads through any [`FileSource`]. [`missing_files`] serves callers that
+//!   fetch files asynchronously, and [`LoadOptions::SERVER`] skips what is only for the eye.
+//! - [`layout`] makes rows and fences from code.
+//! - [`Model`], [`fracture()`] and [`write_glb`] take one mesh from a file to a file of pieces.
+//!
+//! No file can make the loader panic or pass its [`limits`]. A [`LoadError`] names the file, the
+//! place and the cause.
 
 #![forbid(unsafe_code)]
 
+mod check;
+mod error;
+mod gltf;
 pub mod layout;
 mod level;
+mod level_file;
 pub mod limits;
+mod load;
+mod loading;
 mod material;
+mod missing;
+mod model;
+mod names;
 mod place;
+mod props;
+mod sets;
+mod source;
+mod text;
+mod values;
 mod warning;
 
-pub use breakaway_fracture::{Mesh, MeshPart};
+pub use crate::gltf::{WriteError, write_glb};
+pub use breakaway_fracture::{
+    Fracture, FractureError, FractureSettings, FractureWarning, Mesh, MeshPart, Pattern, fracture,
+};
+pub use error::{Cause, LoadError, NameKind};
 pub use level::{Level, LevelSet, Route};
+pub use loading::LoadOptions;
 pub use material::{
     AlphaMode, Filter, Image, Material, MaterialSource, Sampler, Texture, TextureTransform, Wrap,
 };
+pub use missing::missing_files;
+pub use model::Model;
 pub use place::Place;
+pub use source::{DiskFiles, FileSource, MemoryFiles};
+pub use values::Srgb;
 pub use warning::{Warning, WarningKind};

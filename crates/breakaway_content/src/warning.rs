@@ -2,17 +2,20 @@
 
 use std::fmt;
 
+/// Enough cases to see the pattern, and few enough to read.
+const MOST_EXAMPLES: usize = 5;
+
 /// One finding, which may stand for many like it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Warning {
     /// What sort of finding it is, for tools.
     pub kind: WarningKind,
-    /// What is wrong and where, for people.
+    /// What is wrong, for people.
     pub message: String,
     /// How many cases it stands for.
     pub count: usize,
-    /// The first few of those cases, if the message does not say it all.
+    /// A few of those cases, each with its place.
     pub examples: Vec<String>,
 }
 
@@ -24,6 +27,86 @@ pub enum WarningKind {
     Sheared,
     /// Part of a file was left out, such as a missing texture.
     Skipped,
+    /// A text file is not Unicode, so its letters were guessed.
+    Encoding,
+    /// A mesh was fractured in a rougher way than usual, or not at all.
+    Fracture,
+    /// A set has no units.
+    EmptySet,
+    /// Units stand on top of each other.
+    Stacked,
+    /// Breaking one unit breaks a great many through links.
+    LongChain,
+    /// A link reaches a unit far away.
+    FarLink,
+    /// Nothing can break a prop.
+    Unbreakable,
+    /// A prop or a unit is too large or too small to be meant.
+    UnlikelySize,
+    /// A mesh is far from its origin, or its hit boxes or pieces are far from it.
+    Misplaced,
+    /// A setting does nothing without another.
+    NoEffect,
+}
+
+impl WarningKind {
+    /// A name for scripts, such as `long_chain`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Sheared => "sheared",
+            Self::Skipped => "skipped",
+            Self::Encoding => "encoding",
+            Self::Fracture => "fracture",
+            Self::EmptySet => "empty_set",
+            Self::Stacked => "stacked",
+            Self::LongChain => "long_chain",
+            Self::FarLink => "far_link",
+            Self::Unbreakable => "unbreakable",
+            Self::UnlikelySize => "unlikely_size",
+            Self::Misplaced => "misplaced",
+            Self::NoEffect => "no_effect",
+        }
+    }
+}
+
+/// Gathers cases into one warning for each message. Messages hold no names, so they are few.
+#[derive(Default)]
+pub(crate) struct Warnings(Vec<Warning>);
+
+impl Warnings {
+    /// Counts a case, and shows it if it is among the first few and `example` gives one.
+    pub fn add<E: Into<Option<String>>>(
+        &mut self,
+        kind: WarningKind,
+        message: &str,
+        example: impl FnOnce() -> E,
+    ) {
+        let found = self.0.iter().position(|warning| warning.message == message);
+        let index = found.unwrap_or_else(|| {
+            self.0.push(Warning {
+                kind,
+                message: message.to_owned(),
+                count: 0,
+                examples: Vec::new(),
+            });
+            self.0.len() - 1
+        });
+        let warning = &mut self.0[index];
+        if warning.examples.len() < MOST_EXAMPLES
+            && let Some(example) = example().into()
+        {
+            // A file that two props share would say the same thing twice.
+            if warning.examples.contains(&example) {
+                return;
+            }
+            warning.examples.push(example);
+        }
+        warning.count += 1;
+    }
+
+    pub fn into_vec(self) -> Vec<Warning> {
+        self.0
+    }
 }
 
 impl fmt::Display for Warning {

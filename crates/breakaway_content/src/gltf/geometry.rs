@@ -1,0 +1,379 @@
+//! Bakes nodes' meshes into one mesh, with a part for each material.
+
+use std::collections::HashMap;
+
+use breakaway::Aabb;
+use breakaway::limits::MAX_COORDINATE;
+use breakaway_fracture::{Mesh, MeshPart};
+use glam::{DAffine3, DMat3, DVec3, Vec3};
+
+use super::document::Document;
+use super::nodes::PlacedNode;
+use super::palette::{Palette, uv_set};
+use super::schema::{Primitive, gl};
+use crate::error::{Cause, LoadError};
+use crate::limits::MAX_MESH_VERTICES;
+use crate::place::Place;
+use crate::warning::WarningKind;
+
+pub(crate) struct Geometry {
+    /// Every part has normals.
+    pub mesh: Mesh,
+    /// Around points and lines too, as the artist's tools show it.
+    pub bounds: Aabb,
+}
+
+/// The meshes of `nodes` as one, moved by `frame`.
+pub(crate) fn read_geometry(
+    document: &Document,
+    nodes: &[PlacedNode],
+    frame: DAffine3,
+    palette: &mut Palette,
+) -> Result<Geometry, LoadError> {
+    reserve(document, nodes)?;
+    let mut baker = Baker::new();
+    for node in nodes {
+        baker.add_node(document, node, frame, palette)?;
+    }
+    baker.finish().ok_or_else(|| no_triangles(document))
+}
+
+/// A mesh for each of `nodes` that has triangles, moved by `frame`.
+pub(crate) fn read_geometry_by_node(
+    document: &Document,
+    nodes: &[PlacedNode],
+    frame: DAffine3,
+    palette: &mut Palette,
+) -> Result<Vec<Geometry>, LoadError> {
+    reserve(document, nodes)?;
+    let mut all = Vec::new();
+    for node in nodes {
+        let mut baker = Baker::new();
+        baker.add_node(document, node, frame, palette)?;
+        all.extend(baker.finish());
+    }
+    if all.is_empty() {
+        Err(no_triangles(document))
+    } else {
+        Ok(all)
+    }
+}
+
+fn no_triangles(document: &Document) -> LoadError {
+    document.error(
+        Place::WholeFile,
+        Cause::Invalid("there are no triangles in it to make a mesh of".into()),
+    )
+}
+
+/// Holds what the nodes would make against the limits. A small file can name one mesh a million times.
+fn reserve(document: &Document, nodes: &[PlacedNode]) -> Result<(), LoadError> {
+    let past_limit = |cause| document.error(Place::WholeFile, cause);
+    let (mut vertices, mut triangles) = (0u64, 0u64);
+    for node in nodes {
+        let Some(mesh) = document.node(node.index).mesh else {
+            continue;
+        };
+        let copies = u64::from(document.copy_count(node.index)?.max(1));
+        for primitive in &document
+            .entry(&document.root.meshes, "meshes", mesh)?
+            .primitives
+        {
+            let count = |accessor: Option<u32>| {
+                accessor
+                    .map(|a| document.accessor_count(a).map(u64::from))
+                    .transpose()
+            };
+            let stored = count(primitive.attributes.position)?.unwrap_or(0);
+            let corners = count(primitive.indices)?.unwrap_or(stored);
+            let faces = if primitive.mode.unwrap_or(gl::TRIANGLES) > gl::TRIANGLES {
+                corners
+            } else {
+                corners / 3
+            };
+            let made = if primitive.attributes.normal.is_some() {
+                stored
+            } else {
+                stored.max(faces * 3)
+            };
+            vertices = vertices.saturating_add(made.max(1).saturating_mul(copies));
+            triangles = triangles.saturating_add(faces * copies);
+            Cause::check_limit(vertices, "vertices in one mesh", MAX_MESH_VERTICES)
+                .map_err(past_limit)?;
+            Cause::check_limit(triangles, "triangles in one mesh", MAX_MESH_VERTICES)
+                .map_err(past_limit)?;
+        }
+    }
+    // Walking the nodes is work too, and a great many props may share one file.
+    let work = vertices + triangles + u64::from(document.node_count()) / 16;
+    document.loading.geometry.spend(work).map_err(past_limit)
+}
+
+struct Baker {
+    geometry: Geometry,
+    /// The index of the part for each material, with or without UVs and colours.
+    parts: HashMap<(Option<u32>, bool, bool), usize>,
+}
+
+impl Baker {
+    fn new() -> Self {
+        Self {
+            geometry: Geometry {
+                mesh: Mesh::default(),
+                bounds: Aabb::EMPTY,
+            },
+            parts: HashMap::new(),
+        }
+    }
+
+    fn finish(self) -> Option<Geometry> {
+        (self.geometry.mesh.triangle_count() > 0).then_some(self.geometry)
+    }
+
+    fn add_node(
+        &mut self,
+        document: &Document,
+        placed: &PlacedNode,
+        frame: DAffine3,
+        palette: &mut Palette,
+    ) -> Result<(), LoadError> {
+        let node = document.node(placed.index);
+        let Some(index) = node.mesh else {
+            return Ok(());
+        };
+        let mesh = document.entry(&document.root.meshes, "meshes", index)?;
+        if mesh.primitives.is_empty() {
+            return Ok(());
+        }
+        let warn = |message| {
+            let example = || {
+                format!(
+                    "{}: {}",
+                    document.path.display(),
+                    document.node_place(placed.index)
+                )
+            };
+            document
+                .loading
+                .warn(WarningKind::Skipped, message, example);
+        };
+        let weights = if node.weights.is_empty() {
+            &mesh.weights
+        } else {
+            &node.weights
+        };
+        if node.skin.is_some() || weights.iter().any(|&weight| weight != 0.0) {
+            warn("skins and shape keys are ignored; apply them before exporting");
+        }
+        let copies = document.copies(placed)?;
+        for primitive in &mesh.primitives {
+            let Some(mut part) = read_primitive(document, index, primitive)? else {
+                continue;
+            };
+            if part.indices.is_empty() {
+                warn(
+                    "points and lines count towards a mesh's bounds, but are not drawn or fractured",
+                );
+            } else if let Some(material) = primitive.material {
+                part.material = Some(palette.import(document, material)?);
+            }
+            for &copy in &copies {
+                self.add(&part, frame * copy)
+                    .map_err(|cause| document.node_error(placed.index, cause))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, part: &MeshPart, transform: DAffine3) -> Result<(), Cause> {
+        let moved = |&point: &[f32; 3]| {
+            transform
+                .transform_point3(Vec3::from(point).into())
+                .as_vec3()
+        };
+        let positions: Vec<[f32; 3]> = part
+            .positions
+            .iter()
+            .map(|point| moved(point).into())
+            .collect();
+        for &point in &positions {
+            if !point.iter().all(|c| c.abs() <= MAX_COORDINATE) {
+                return Err(Cause::Invalid(format!(
+                    "a vertex of its mesh is NaN, or more than {MAX_COORDINATE} m out"
+                )));
+            }
+            self.geometry.bounds = self.geometry.bounds.union(&Aabb::new(point, point));
+        }
+        if part.indices.is_empty() {
+            return Ok(());
+        }
+        let parts = &mut self.geometry.mesh.parts;
+        let key = (part.material, part.uvs.is_empty(), part.colors.is_empty());
+        let index = *self.parts.entry(key).or_insert_with(|| {
+            parts.push(MeshPart::default().with_material(part.material));
+            parts.len() - 1
+        });
+        let merged = &mut parts[index];
+
+        // Cofactors carry normals as the inverse transpose does, and exist for a flattened node too.
+        let DMat3 {
+            x_axis: x,
+            y_axis: y,
+            z_axis: z,
+        } = transform.matrix3;
+        let handedness = transform.matrix3.determinant().signum();
+        let cofactors = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * handedness;
+        let turned = |&normal: &[f32; 3]| {
+            (cofactors * DVec3::from(Vec3::from(normal))).normalize_or(DVec3::Y)
+        };
+        let order = if handedness < 0.0 {
+            [0, 2, 1]
+        } else {
+            [0, 1, 2]
+        };
+        let first = merged.positions.len() as u32;
+        merged.indices.extend(
+            part.indices
+                .chunks_exact(3)
+                .flat_map(|face| order.map(|corner| first + face[corner])),
+        );
+        merged.positions.extend(positions);
+        merged.normals.extend(
+            part.normals
+                .iter()
+                .map(|normal| turned(normal).as_vec3().to_array()),
+        );
+        merged.uvs.extend(&part.uvs);
+        merged.colors.extend(&part.colors);
+        Ok(())
+    }
+}
+
+/// The vertices that a primitive uses. Points and lines come with no indices.
+fn read_primitive(
+    document: &Document,
+    mesh: u32,
+    primitive: &Primitive,
+) -> Result<Option<MeshPart>, LoadError> {
+    let malformed = |why| document.malformed("meshes", mesh, why);
+    let given = &primitive.attributes;
+    let Some(positions) = given.position else {
+        return Ok(None);
+    };
+    let uv_set = match primitive.material {
+        Some(material) => {
+            uv_set(document.entry(&document.root.materials, "materials", material)?)
+        }
+        None => 0,
+    };
+    let uv_sets = [
+        given.texcoord_0,
+        given.texcoord_1,
+        given.texcoord_2,
+        given.texcoord_3,
+    ];
+    let uvs = uv_sets.get(uv_set as usize).copied().flatten();
+    let count = document.accessor_count(positions)?;
+    for accessor in [given.normal, uvs, given.color_0].into_iter().flatten() {
+        if document.accessor_count(accessor)? != count {
+            return Err(malformed("its attributes differ in length"));
+        }
+    }
+    let corners = match primitive.indices {
+        Some(accessor) => document.indices(accessor)?,
+        None => (0..count).collect(),
+    };
+    if corners.iter().any(|&corner| corner >= count) {
+        return Err(malformed("an index is past its last vertex"));
+    }
+    let mut part = MeshPart::new(document.vectors(positions)?, Vec::new());
+    part.indices = match primitive.mode.unwrap_or(gl::TRIANGLES) {
+        ..gl::TRIANGLES => return Ok(Some(select(&part, &corners))),
+        gl::TRIANGLES => corners[..corners.len() / 3 * 3].to_vec(),
+        gl::TRIANGLE_STRIP => corners
+            .windows(3)
+            .enumerate()
+            .flat_map(|(i, c)| [c[0], c[1 + i % 2], c[2 - i % 2]])
+            .collect(),
+        gl::TRIANGLE_FAN => corners
+            .windows(2)
+            .skip(1)
+            .flat_map(|c| [c[0], c[1], corners[0]])
+            .collect(),
+        _ => return Err(malformed("a primitive's mode is unknown")),
+    };
+    part.normals = given
+        .normal
+        .map(|a| document.vectors(a))
+        .transpose()?
+        .unwrap_or_default();
+    part.uvs = uvs
+        .map(|a| document.vectors(a))
+        .transpose()?
+        .unwrap_or_default();
+    part.colors = given
+        .color_0
+        .map(|a| document.colors(a))
+        .transpose()?
+        .unwrap_or_default();
+    // Exporters do write NaN for unwrapped faces, and it only spoils the look of those.
+    let looks = part
+        .uvs
+        .as_flattened_mut()
+        .iter_mut()
+        .chain(part.colors.as_flattened_mut());
+    looks
+        .filter(|value| !value.is_finite())
+        .for_each(|value| *value = 0.0);
+    Ok(Some(if part.normals.is_empty() {
+        flat_shaded(&part)
+    } else {
+        without_unused(part)
+    }))
+}
+
+/// These vertices of a part, with no triangles.
+fn select(part: &MeshPart, vertices: &[u32]) -> MeshPart {
+    fn pick<T: Copy>(all: &[T], vertices: &[u32]) -> Vec<T> {
+        vertices
+            .iter()
+            .filter_map(|&vertex| all.get(vertex as usize).copied())
+            .collect()
+    }
+    MeshPart::new(pick(&part.positions, vertices), Vec::new())
+        .with_normals(pick(&part.normals, vertices))
+        .with_uvs(pick(&part.uvs, vertices))
+        .with_colors(pick(&part.colors, vertices))
+}
+
+/// Primitives may share one list of vertices, of which each uses a few.
+fn without_unused(part: MeshPart) -> MeshPart {
+    let (mut renumbered, mut used) = (vec![None; part.positions.len()], Vec::new());
+    let renumber = |&old: &u32| {
+        *renumbered[old as usize].get_or_insert_with(|| {
+            used.push(old);
+            used.len() as u32 - 1
+        })
+    };
+    let indices = part.indices.iter().map(renumber).collect();
+    let mut kept = select(&part, &used);
+    kept.indices = indices;
+    kept
+}
+
+/// What glTF asks for when a primitive has no normals.
+fn flat_shaded(part: &MeshPart) -> MeshPart {
+    let mut flat = select(part, &part.indices);
+    flat.indices = (0..flat.positions.len() as u32).collect();
+    for face in flat.positions.chunks_exact(3) {
+        let [a, b, c] = [0, 1, 2].map(|corner| DVec3::from(Vec3::from(face[corner])));
+        flat.normals.extend(
+            [(b - a)
+                .cross(c - a)
+                .normalize_or(DVec3::Y)
+                .as_vec3()
+                .to_array(); 3],
+        );
+    }
+    flat
+}

@@ -1,0 +1,22 @@
+//! Reads and writes glTF 2.0 and GLB.
+//!
+//! A [`Document`] is one parsed file, which fetches its buffers when they are first needed.
+//! `nodes` walks its tree, `accessor` decodes its arrays, `geometry` makes meshes of them, and a
+//! [`Palette`] gathers the materials of many files.
+//!
+//! The `gltf` crate is not used: it panics on some damaged files, does not decode quantized
+//! accessors, and what it parses depends on features that other crates in a game switch on.
+
+mod accessor;
+mod container;
+mod document;
+mod geometry;
+mod nodes;
+mod palette;
+mod schema;
+mod write;
+
+pub(crate) use document::Document;
+pub(crate) use geometry::{Geometry, read_geometry, read_geometry_by_node};
+pub(crate) use palette::Palette;
+pub use write::{WriteError, write_glb};

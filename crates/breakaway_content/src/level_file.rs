@@ -1,0 +1,120 @@
+//! The level file, key for key.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use breakaway::limits::{MAX_NAME_BYTES, MAX_SETS};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use toml::Spanned;
+
+use crate::error::{Cause, LoadError};
+use crate::limits::MAX_TOML_BYTES;
+use crate::loading::Loading;
+use crate::names::shown;
+use crate::place::Place;
+use crate::sets::DecimalMark;
+use crate::text::TextFile;
+use crate::values::{Number, Vector};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct LevelFile {
+    #[serde(rename = "format")]
+    _format: Option<IgnoredAny>,
+    pub name: Option<String>,
+    pub definitions: Spanned<String>,
+    pub routes: Option<Spanned<String>>,
+    #[serde(default)]
+    pub sets: Vec<SetEntry>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a set, under [[sets]]")]
+pub(crate) struct SetEntry {
+    pub name: Spanned<String>,
+    points: Option<Spanned<String>>,
+    lines: Option<Spanned<String>>,
+    scene: Option<Spanned<String>>,
+    pub origin: Option<Vector>,
+    pub yaw_degrees: Option<Number>,
+    pub decimal: Option<DecimalMark>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum SetKind {
+    Points,
+    Lines,
+    Scene,
+}
+
+impl SetEntry {
+    /// The one file that lays it out.
+    pub fn source(&self, file: &TextFile) -> Result<(SetKind, &Spanned<String>), LoadError> {
+        match (&self.points, &self.lines, &self.scene) {
+            (Some(name), None, None) => Ok((SetKind::Points, name)),
+            (None, Some(name), None) => Ok((SetKind::Lines, name)),
+            (None, None, Some(name)) => Ok((SetKind::Scene, name)),
+            _ => {
+                let why = format!(
+                    "the set `{}` needs exactly one of `points`, `lines` and `scene`",
+                    shown(self.name.get_ref())
+                );
+                Err(file.error(self.name.span().start, Cause::Invalid(why)))
+            }
+        }
+    }
+}
+
+impl LevelFile {
+    /// The file that a load starts from, and what it says; none if it is a definitions file.
+    pub fn open(loading: &Loading, path: &Path) -> Result<(TextFile, Option<Self>), LoadError> {
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        if let Some(key) = match extension.to_str() {
+            Some("glb" | "gltf") => Some("scene"),
+            Some("csv" | "tsv") => Some("points"),
+            Some("json") => Some("lines"),
+            _ => None,
+        } {
+            let why = format!("a level is a TOML file; name this file in one, as a set's `{key}`");
+            return Err(LoadError::new(
+                path,
+                Place::WholeFile,
+                Cause::Malformed(why),
+            ));
+        }
+        let file = TextFile::decode(loading, path, loading.read_first(path, MAX_TOML_BYTES)?)?;
+        if file.has_toml_key("props")
+            && !file.has_toml_key("sets")
+            && !file.has_toml_key("definitions")
+        {
+            return Ok((file, None));
+        }
+        let level: Self = file.parse_toml()?;
+        level.check_names(&file)?;
+        Ok((file, Some(level)))
+    }
+
+    fn check_names(&self, file: &TextFile) -> Result<(), LoadError> {
+        Cause::check_limit(self.sets.len() as u64, "sets", MAX_SETS)
+            .map_err(|cause| file.whole_file_error(cause))?;
+        let mut seen = HashSet::new();
+        for set in &self.sets {
+            let (name, error) = (set.name.get_ref(), |cause| {
+                file.error(set.name.span().start, cause)
+            });
+            Cause::check_limit(name.len() as u64, "bytes in a set's name", MAX_NAME_BYTES)
+                .map_err(error)?;
+            if name.is_empty() {
+                return Err(error(Cause::Invalid("a set's name cannot be empty".into())));
+            }
+            if !seen.insert(name) {
+                return Err(error(Cause::Invalid(format!(
+                    "two sets are named `{}`; peers know a set by its name",
+                    shown(name)
+                ))));
+            }
+        }
+        Ok(())
+    }
+}

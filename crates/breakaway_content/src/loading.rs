@@ -1,0 +1,127 @@
+//! What one load keeps track of: the files read, what is left of its limits, and its warnings.
+
+use std::borrow::Cow;
+use std::cell::{Cell, RefCell};
+use std::collections::HashSet;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::error::{Cause, LoadError};
+use crate::limits::{MAX_LEVEL_GEOMETRY, MAX_LEVEL_LINKS, MAX_LEVEL_UNITS, MAX_TOTAL_BYTES};
+use crate::place::Place;
+use crate::source::FileSource;
+use crate::warning::{Warning, WarningKind, Warnings};
+
+/// What to load besides what the game's rules need, which is the same either way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LoadOptions {
+    /// Whether materials get their textures. By default they do.
+    pub images: bool,
+    /// Whether definitions get their debris pieces. By default they do; cutting them takes
+    /// most of the time of loading a definition.
+    pub pieces: bool,
+}
+
+impl LoadOptions {
+    /// For a dedicated server, which draws nothing: no images and no pieces.
+    pub const SERVER: Self = Self {
+        images: false,
+        pieces: false,
+    };
+}
+
+impl Default for LoadOptions {
+    fn default() -> Self {
+        Self {
+            images: true,
+            pieces: true,
+        }
+    }
+}
+
+/// A running total with a limit.
+pub(crate) struct Budget {
+    what: &'static str,
+    limit: u64,
+    spent: Cell<u64>,
+}
+
+impl Budget {
+    fn new(what: &'static str, limit: impl Into<u64>) -> Self {
+        Self {
+            what,
+            limit: limit.into(),
+            spent: Cell::new(0),
+        }
+    }
+
+    pub fn spend(&self, amount: u64) -> Result<(), Cause> {
+        self.spent.set(self.spent.get().saturating_add(amount));
+        Cause::check_limit(self.spent.get(), self.what, self.limit)
+    }
+}
+
+pub(crate) struct Loading<'a> {
+    pub options: LoadOptions,
+    pub bytes: Budget,
+    pub geometry: Budget,
+    pub units: Budget,
+    pub links: Budget,
+    source: &'a dyn FileSource,
+    files: RefCell<Vec<PathBuf>>,
+    warnings: RefCell<Warnings>,
+}
+
+impl<'a> Loading<'a> {
+    pub fn new(source: &'a dyn FileSource, options: &LoadOptions) -> Self {
+        Self {
+            options: *options,
+            bytes: Budget::new("bytes in all files together", MAX_TOTAL_BYTES),
+            geometry: Budget::new("vertices and triangles in the level", MAX_LEVEL_GEOMETRY),
+            units: Budget::new("units in the level", MAX_LEVEL_UNITS),
+            links: Budget::new("links in the level", MAX_LEVEL_LINKS),
+            source,
+            files: RefCell::default(),
+            warnings: RefCell::default(),
+        }
+    }
+
+    /// Reads a file that another names. The caller adds the place that names it to an error.
+    pub fn read(&self, path: &Path, max_bytes: u64) -> Result<Cow<'a, [u8]>, Cause> {
+        self.files.borrow_mut().push(path.to_owned());
+        match self.source.read(path, max_bytes) {
+            Ok(bytes) if bytes.len() as u64 <= max_bytes => {
+                self.bytes.spend(bytes.len() as u64)?;
+                Ok(bytes)
+            }
+            Err(error) if error.kind() != io::ErrorKind::FileTooLarge => Err(Cause::Unreadable {
+                path: path.to_owned(),
+                kind: error.kind(),
+                reason: error.to_string(),
+            }),
+            _ => Err(Cause::PastLimit {
+                what: format!("bytes in `{}`", path.display()),
+                limit: max_bytes,
+            }),
+        }
+    }
+
+    /// Reads the file that the caller of the library named.
+    pub fn read_first(&self, path: &Path, max_bytes: u64) -> Result<Cow<'a, [u8]>, LoadError> {
+        self.read(path, max_bytes)
+            .map_err(|cause| LoadError::new(path, Place::WholeFile, cause))
+    }
+
+    /// Adds a case to the warning with this message.
+    pub fn warn(&self, kind: WarningKind, message: &str, example: impl FnOnce() -> String) {
+        self.warnings.borrow_mut().add(kind, message, example);
+    }
+
+    /// The files asked for, each once, and the warnings.
+    pub fn finish(&self) -> (Vec<PathBuf>, Vec<Warning>) {
+        let (mut files, mut seen) = (self.files.take(), HashSet::new());
+        files.retain(|file| seen.insert(file.clone()));
+        (files, self.warnings.take().into_vec())
+    }
+}

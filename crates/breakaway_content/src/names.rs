@@ -1,0 +1,123 @@
+//! Finding what a name stands for, and what a wrong one was meant to be.
+
+use std::collections::HashMap;
+
+use crate::error::{Cause, NameKind};
+
+/// More of a name than this, in characters, is no help in a message.
+const LONGEST_SHOWN: usize = 80;
+/// More right names than this are no help either.
+const MOST_LISTED: usize = 24;
+
+/// Text from a file, made fit for a one-line message.
+pub(crate) fn shown(text: &str) -> String {
+    let mut shown = String::new();
+    for (index, character) in text.chars().enumerate() {
+        match character {
+            _ if index == LONGEST_SHOWN => return shown + "...",
+            c if c.is_control() => shown.extend(c.escape_default()),
+            c => shown.push(c),
+        }
+    }
+    shown
+}
+
+/// A name without what typing and spreadsheets vary: letter case, spaces, hyphens and underscores.
+pub(crate) fn folded(name: &str) -> String {
+    let kept = name
+        .chars()
+        .filter(|c| !c.is_whitespace() && !matches!(c, '_' | '-'));
+    kept.flat_map(char::to_lowercase).collect()
+}
+
+/// The candidate that `name` is most likely a slip for.
+pub(crate) fn nearest<'a>(
+    name: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
+    let name = folded(&shown(name));
+    let scored = candidates.into_iter().filter_map(|candidate| {
+        let other = folded(&shown(candidate));
+        let edits = strsim::osa_distance(&name, &other);
+        let is_slip = edits <= (name.len().max(other.len()) / 3).max(1);
+        let is_part =
+            name.len().min(other.len()) >= 3 && (name.contains(&other) || other.contains(&name));
+        (is_slip || is_part).then_some((edits, candidate))
+    });
+    scored.min().map(|(_, candidate)| candidate)
+}
+
+/// The cause for a name that is none of `candidates`.
+pub(crate) fn unknown<'a>(
+    what: NameKind,
+    name: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Cause {
+    let candidates: Vec<&str> = candidates.into_iter().collect();
+    let listed = if candidates.len() <= MOST_LISTED {
+        &candidates[..]
+    } else {
+        &[]
+    };
+    Cause::Unknown {
+        what,
+        name: shown(name),
+        nearest: nearest(name, candidates.iter().copied()).map(shown),
+        known: listed.iter().copied().map(shown).collect(),
+    }
+}
+
+/// The props or the fences of a level, by name.
+pub(crate) struct NameIndex {
+    what: NameKind,
+    names: Vec<String>,
+    exact: HashMap<String, u32>,
+    by_folded: HashMap<String, Vec<u32>>,
+}
+
+impl NameIndex {
+    pub fn new<'a>(what: NameKind, names: impl IntoIterator<Item = &'a String>) -> Self {
+        let names: Vec<String> = names.into_iter().cloned().collect();
+        let mut by_folded = HashMap::<_, Vec<_>>::new();
+        for (name, index) in names.iter().zip(0..) {
+            by_folded.entry(folded(name)).or_default().push(index);
+        }
+        Self {
+            what,
+            exact: names.iter().cloned().zip(0..).collect(),
+            names,
+            by_folded,
+        }
+    }
+
+    fn names(&self) -> impl Iterator<Item = &str> {
+        self.names.iter().map(String::as_str)
+    }
+
+    pub fn exact(&self, name: &str) -> Option<u32> {
+        self.exact.get(name).copied()
+    }
+
+    /// A name that differs from this one only in what [`folded`] drops, if at all.
+    pub fn alike(&self, name: &str) -> Option<&str> {
+        Some(&self.names[*self.by_folded.get(&folded(name))?.first()? as usize])
+    }
+
+    /// The index for `name`, forgiving what [`folded`] drops as long as only one name fits.
+    pub fn find(&self, name: &str) -> Result<u32, Cause> {
+        if let Some(index) = self.exact(name) {
+            return Ok(index);
+        }
+        match self.by_folded.get(&folded(name)).map(Vec::as_slice) {
+            Some(&[only]) => Ok(only),
+            Some(&[a, b, ..]) => Err(Cause::Ambiguous(format!(
+                "`{}` could be the {} `{}` or `{}`; write it exactly as one of them",
+                shown(name),
+                self.what,
+                shown(&self.names[a as usize]),
+                shown(&self.names[b as usize]),
+            ))),
+            _ => Err(unknown(self.what, name, self.names())),
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! A prop's debris: the artist's own, or cut from its mesh.
+
+use breakaway::limits::MAX_PIECES;
+use breakaway::{Aabb, Definition, Piece};
+use breakaway_fracture::{FractureSettings, FractureWarning, Mesh, Pattern, fracture};
+
+use super::schema::{self, Generated, Pieces, Prop};
+use super::shapes::{Shapes, box_color, frame};
+use crate::error::{Cause, LoadError};
+use crate::gltf::read_geometry_by_node;
+use crate::names::shown;
+use crate::values::Srgb;
+use crate::warning::WarningKind;
+
+pub fn pieces(
+    shapes: &mut Shapes,
+    definition: &Definition,
+    prop: &Prop,
+) -> Result<Vec<Piece>, LoadError> {
+    let default = Pieces::Generated(Generated::default());
+    let (given, offset) = prop
+        .pieces
+        .as_ref()
+        .map_or((&default, 0), |given| (given.get_ref(), given.span().start));
+    let file = shapes.file;
+    let check_count = |count: usize| {
+        Cause::check_limit(count as u64, "pieces", MAX_PIECES)
+            .map_err(|cause| file.error(offset, cause))
+    };
+    check_count(match given {
+        Pieces::Generated(settings) => settings.count.unwrap_or(0) as usize,
+        Pieces::Files(files) => files.len(),
+        Pieces::None | Pieces::Nodes(_) => 0,
+    })?;
+
+    let meshes = match given {
+        _ if !shapes.loading.options.pieces => Vec::new(),
+        Pieces::None | Pieces::Generated(Generated { count: Some(0), .. }) => Vec::new(),
+        Pieces::Generated(settings) => generated(shapes, definition, prop, settings)
+            .map_err(|cause| file.error(offset, cause))?,
+        Pieces::Files(files) => files
+            .iter()
+            .map(|file| Ok(shapes.gltf(prop, file, None)?.mesh))
+            .collect::<Result<_, LoadError>>()?,
+        Pieces::Nodes(name) => {
+            let document = shapes.document(name, offset)?;
+            let all = read_geometry_by_node(
+                &document,
+                &document.scene_nodes()?,
+                frame(prop),
+                &mut shapes.palette,
+            )?;
+            check_count(all.len())?;
+            all.into_iter().map(|piece| piece.mesh).collect()
+        }
+    };
+    let piece = |mesh: Mesh| {
+        let (min, max) = mesh.bounds()?;
+        Some(Piece::new(shapes.add(mesh), Aabb::new(min, max)))
+    };
+    Ok(meshes.into_iter().filter_map(piece).collect())
+}
+
+/// A mesh that cannot be cut is a warning, since the game plays the same without its debris.
+fn generated(
+    shapes: &mut Shapes,
+    definition: &Definition,
+    prop: &Prop,
+    given: &Generated,
+) -> Result<Vec<Mesh>, Cause> {
+    let Some(mesh) = definition
+        .mesh
+        .and_then(|id| shapes.meshes.get(id.0 as usize))
+    else {
+        return Ok(Vec::new());
+    };
+    let inside = match given.inside_color {
+        Some(color) => color,
+        None if prop.mesh.is_some() => Srgb::INSIDE,
+        None => Srgb(
+            box_color(prop)
+                .0
+                .map(|channel| channel + (255 - channel) / 3),
+        ),
+    };
+    let mut settings =
+        FractureSettings::default().with_inside_material(Some(shapes.palette.color(inside.0)));
+    settings.pieces = given.count.unwrap_or(settings.pieces);
+    settings.seed = given.seed.unwrap_or(settings.seed);
+    settings.pattern = match given.pattern {
+        Some(schema::Pattern::Splinters) => Pattern::Splinters,
+        Some(schema::Pattern::Chunks) | None => Pattern::Chunks,
+    };
+
+    let warn = |why: String| {
+        let message = "props that did not fracture as asked; give them `pieces` of their own";
+        shapes.loading.warn(WarningKind::Fracture, message, || {
+            format!("`{}`: {why}", shown(&definition.name))
+        });
+    };
+    let cut = match fracture(mesh, &settings) {
+        Ok(cut) => cut,
+        Err(error) => {
+            warn(error.to_string());
+            return Ok(Vec::new());
+        }
+    };
+    // Most real meshes need a patch or two, and the pieces are none the worse for it.
+    let shortfall = cut
+        .warnings
+        .iter()
+        .find(|warning| matches!(warning, FractureWarning::FewerPieces { .. }));
+    if let Some(shortfall) = shortfall {
+        warn(shortfall.to_string());
+    }
+    let parts = cut.pieces.iter().flat_map(|piece| &piece.parts);
+    shapes.loading.geometry.spend(
+        parts
+            .map(|part| (part.positions.len() + part.indices.len() / 3) as u64)
+            .sum(),
+    )?;
+    Ok(cut.pieces)
+}

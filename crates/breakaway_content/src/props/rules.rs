@@ -1,0 +1,132 @@
+//! The values of a definitions file as the core's types.
+
+use std::collections::BTreeMap;
+
+use breakaway::limits::{MAX_HIT_BOXES, MAX_LEVEL};
+use breakaway::{Aabb, BreakThreshold, Collision, Definition, HitEffect, HitResponse, Stage};
+use toml::Spanned;
+
+use super::schema::{self, DefinitionsFile, Prop};
+use super::shapes::Shapes;
+use crate::error::{Cause, LoadError, NameKind};
+use crate::layout::{self, Fence, LayoutError, Polyline};
+use crate::names::{NameIndex, shown};
+use crate::text::TextFile;
+
+/// A whole definition but for its pieces.
+pub fn definition(
+    file: &TextFile,
+    shapes: &mut Shapes,
+    name: &Spanned<String>,
+    prop: &Prop,
+) -> Result<Definition, LoadError> {
+    let at_name = |cause| file.error(name.span().start, cause);
+    let invalid = |why: String| {
+        at_name(Cause::Invalid(format!(
+            "in the prop `{}`, {why}",
+            shown(name.get_ref())
+        )))
+    };
+    Cause::check_limit(prop.stages.len() as u64, "stages", MAX_LEVEL - 1).map_err(at_name)?;
+    let hit_boxes = |boxes: &[schema::HitBox]| {
+        Cause::check_limit(boxes.len() as u64, "hit boxes", MAX_HIT_BOXES).map_err(at_name)?;
+        Ok::<_, LoadError>(
+            boxes
+                .iter()
+                .map(|b| Aabb::from_center_size(b.center.0, b.size.0))
+                .collect(),
+        )
+    };
+
+    let (mesh, bounds) = shapes
+        .intact(prop)?
+        .ok_or_else(|| invalid("give a `mesh`, or a `size` for a plain box".into()))?;
+    let mut definition = Definition::new(name.get_ref(), bounds);
+    definition.mesh = Some(mesh);
+    definition.hit_boxes = hit_boxes(&prop.hit_boxes)?;
+    let mut stage = |given: &Spanned<schema::Stage>| {
+        let mesh = shapes.stage(prop, given.get_ref())?;
+        Ok::<_, LoadError>(Stage::new(mesh, hit_boxes(&given.get_ref().hit_boxes)?))
+    };
+    definition.stages = prop
+        .stages
+        .iter()
+        .map(&mut stage)
+        .collect::<Result<_, _>>()?;
+    definition.broken = prop
+        .broken
+        .as_ref()
+        .map(stage)
+        .transpose()?
+        .unwrap_or_default();
+    definition.mass = prop.mass.map_or(definition.mass, |mass| mass.0);
+    definition.collision = match prop.collision {
+        Some(schema::Collision::Solid) => Collision::Solid,
+        Some(schema::Collision::Overlap) | None => Collision::Overlap,
+    };
+    definition.breaks_at = prop.breaks_at.as_ref().map(|at| BreakThreshold {
+        mass: at.mass.0,
+        speed: at.speed.0,
+    });
+    definition.breaks_from_any_body = prop.breaks_from_any_body;
+    definition.respawn_after = prop.respawn_after.map(|seconds| seconds.0);
+    definition.needs_support = prop.needs_support;
+    definition.feedback = prop.feedback.as_deref().map(Into::into);
+    for given in &prop.hit_responses {
+        let response = hit_response(given.get_ref())
+            .map_err(|why| file.error(given.span().start, Cause::Invalid(why.into())));
+        definition.hit_responses.push(response?);
+    }
+    definition
+        .validate()
+        .map_err(|error| invalid(error.to_string()))?;
+    Ok(definition)
+}
+
+fn hit_response(given: &schema::HitResponse) -> Result<HitResponse, &'static str> {
+    let effect = match (given.level, given.steps) {
+        (Some(0), None) | (None, Some(0)) => {
+            return Err("a hit response's `level` or `steps` must be 1 or more");
+        }
+        (Some(level), None) => HitEffect::Level(level),
+        (None, Some(steps)) => HitEffect::Steps(steps),
+        _ => return Err("a hit response needs either `level` or `steps`, and not both"),
+    };
+    let mut response = HitResponse::new(effect).with_min_strength(given.min_strength.0);
+    response.kind.clone_from(&given.kind);
+    Ok(response)
+}
+
+pub fn fences(
+    file: &TextFile,
+    given: &DefinitionsFile,
+    definitions: &[Definition],
+) -> Result<BTreeMap<String, Fence>, LoadError> {
+    let props = NameIndex::new(
+        NameKind::Prop,
+        definitions.iter().map(|definition| &definition.name),
+    );
+    let find = |name: &Spanned<String>| {
+        props
+            .find(name.get_ref())
+            .map_err(|cause| file.error(name.span().start, cause))
+    };
+    let mut fences = BTreeMap::new();
+    for (name, given) in &given.fences {
+        let mut fence = Fence::new(find(&given.panel)?, given.spacing.get_ref().0);
+        fence.post = given.post.as_ref().map(find).transpose()?;
+        // Laying it along nothing finds its own faults here, where they can be mended.
+        layout::fence(&mut Vec::new(), definitions, &fence, &Polyline::default()).map_err(
+            |error| {
+                let span = if matches!(error, LayoutError::BadSpacing(_)) {
+                    given.spacing.span()
+                } else {
+                    given.panel.span()
+                };
+                file.error(span.start, error.into())
+            },
+        )?;
+        fences.insert(name.clone(), fence);
+    }
+    Ok(fences)
+}

@@ -1,0 +1,12 @@
+//! The three ways to lay a set out from a file: a table of points, lines of fence, a glTF scene.
+
+mod lines;
+mod placement;
+mod scene;
+mod scene_links;
+mod table;
+
+pub(crate) use lines::{read_lines, read_routes};
+pub(crate) use placement::rotation_from_degrees;
+pub(crate) use scene::read_scene;
+pub(crate) use table::{DecimalMark, read_table};

@@ -1,0 +1,231 @@
+//! Finds a table's header below any title, and with it the separator and the columns.
+
+use csv::{Reader, ReaderBuilder, StringRecord};
+
+use crate::error::{Cause, LoadError};
+use crate::limits::MAX_TITLE_LINES;
+use crate::loading::Loading;
+use crate::names::{folded, nearest, shown};
+use crate::place::Place;
+use crate::text::TextFile;
+use crate::warning::WarningKind;
+
+const SEPARATORS: [u8; 4] = *b",;\t|";
+/// A header is sought in no more of a line than this, so that one endless line is cheap.
+const LONGEST_HEADER: usize = 1 << 16;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Column {
+    Kind,
+    X,
+    Y,
+    Z,
+    Yaw,
+    Pitch,
+    Roll,
+    ScaleX,
+    ScaleY,
+    ScaleZ,
+    Id,
+    Links,
+}
+
+impl Column {
+    pub const NUMBERS: [Self; 9] = [
+        Self::X,
+        Self::Y,
+        Self::Z,
+        Self::Yaw,
+        Self::Pitch,
+        Self::Roll,
+        Self::ScaleX,
+        Self::ScaleY,
+        Self::ScaleZ,
+    ];
+
+    pub fn heading(self) -> &'static str {
+        HEADINGS[self as usize]
+    }
+}
+
+/// In the order of [`Column`]. A table needs the first four.
+const HEADINGS: [&str; 12] = [
+    "kind",
+    "x",
+    "y",
+    "z",
+    "yaw_degrees",
+    "pitch_degrees",
+    "roll_degrees",
+    "scale_x",
+    "scale_y",
+    "scale_z",
+    "id",
+    "links",
+];
+const REQUIRED: usize = 4;
+
+pub struct Header {
+    pub separator: u8,
+    /// The byte at which it starts.
+    pub offset: usize,
+    pub cells: StringRecord,
+    /// For each [`Column`], the first cell that names it.
+    positions: [Option<usize>; HEADINGS.len()],
+}
+
+impl Header {
+    pub fn find(loading: &Loading, file: &TextFile) -> Result<Self, LoadError> {
+        let lines = file.text.split_inclusive('\n').scan(0, |end, line| {
+            *end += line.len();
+            Some((*end - line.len(), line))
+        });
+        let written = lines.filter(|(_, line)| line.contains(char::is_alphanumeric));
+        let mut best: Option<Self> = None;
+        for (offset, _) in written.take(MAX_TITLE_LINES as usize + 1) {
+            for separator in SEPARATORS {
+                let header = Self::read(file, offset, separator);
+                if header.required_found() == REQUIRED {
+                    header.check(loading, file)?;
+                    return Ok(header);
+                }
+                if header.required_found() > best.as_ref().map_or(1, Self::required_found) {
+                    best = Some(header);
+                }
+            }
+        }
+        Err(match best {
+            Some(header) => header.missing_column(file),
+            None => file.whole_file_error(Cause::Malformed(format!(
+                "no header in its first {MAX_TITLE_LINES} lines: a table needs the columns kind, x, y and z, separated by commas, semicolons or tabs"
+            ))),
+        })
+    }
+
+    pub fn position(&self, column: Column) -> Option<usize> {
+        self.positions[column as usize]
+    }
+
+    fn read(file: &TextFile, offset: usize, separator: u8) -> Self {
+        let text = &file.text[offset..file.text.floor_char_boundary(offset + LONGEST_HEADER)];
+        let cells = reader(text, separator)
+            .records()
+            .next()
+            .and_then(Result::ok)
+            .unwrap_or_default();
+        let keys: Vec<String> = cells.iter().map(key).collect();
+        let positions = HEADINGS
+            .map(folded)
+            .map(|heading| keys.iter().position(|key| *key == heading));
+        Self {
+            separator,
+            offset,
+            cells,
+            positions,
+        }
+    }
+
+    fn required_found(&self) -> usize {
+        self.positions[..REQUIRED].iter().flatten().count()
+    }
+
+    fn unused_cells(&self) -> impl Iterator<Item = &str> {
+        let cells = self.cells.iter().enumerate();
+        cells
+            .filter(|(index, _)| !self.positions.contains(&Some(*index)))
+            .map(|(_, cell)| cell.trim())
+    }
+
+    fn error(&self, file: &TextFile, cause: Cause) -> LoadError {
+        LoadError::new(
+            &file.path,
+            Place::Row {
+                row: file.line_and_column(self.offset).0,
+                column: None,
+            },
+            cause,
+        )
+    }
+
+    fn missing_column(&self, file: &TextFile) -> LoadError {
+        let missing = HEADINGS[self.positions.iter().position(Option::is_none).unwrap_or(0)];
+        let advice = match nearest(missing, self.unused_cells().filter(|cell| !cell.is_empty())) {
+            Some(cell) => format!("should `{}` be `{missing}`?", shown(cell)),
+            None => "a table needs kind, x, y (the height) and z".into(),
+        };
+        self.error(
+            file,
+            Cause::Malformed(format!("the header has no column `{missing}`; {advice}")),
+        )
+    }
+
+    /// Other columns are ignored, unless that would be a guess or lose what was surely meant.
+    fn check(&self, loading: &Loading, file: &TextFile) -> Result<(), LoadError> {
+        let is_read = |heading: &&str| {
+            *heading != Column::Id.heading() || self.position(Column::Links).is_some()
+        };
+        for cell in self.unused_cells() {
+            let key = key(cell);
+            if let Some(heading) = HEADINGS
+                .into_iter()
+                .filter(is_read)
+                .find(|heading| folded(heading) == key)
+            {
+                return Err(self.error(
+                    file,
+                    Cause::Ambiguous(format!(
+                        "two columns are named `{heading}`; rename or remove one"
+                    )),
+                ));
+            }
+            let is_angle = ["rot", "angle", "heading"]
+                .iter()
+                .any(|word| key.starts_with(word));
+            let absent = HEADINGS
+                .into_iter()
+                .zip(self.positions)
+                .filter(|(_, at)| at.is_none())
+                .map(|(heading, _)| heading);
+            let is_meant = |heading: &&str| {
+                let wanted = folded(heading);
+                let is_near = key.len() >= 3
+                    && (wanted.starts_with(&key)
+                        || wanted.len() > 4 && strsim::osa_distance(&wanted, &key) <= 2);
+                is_near || is_angle && *heading == Column::Yaw.heading()
+            };
+            if let Some(heading) = absent.filter(is_read).find(is_meant) {
+                let example = || {
+                    format!(
+                        "{}: `{}` is not `{heading}`",
+                        file.path.display(),
+                        shown(cell)
+                    )
+                };
+                loading.warn(
+                    WarningKind::Skipped,
+                    "columns that look meant for placing units were ignored",
+                    example,
+                );
+            }
+        }
+        Ok(())
+    }
+}
+
+pub fn reader(text: &str, separator: u8) -> Reader<&[u8]> {
+    ReaderBuilder::new()
+        .delimiter(separator)
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(text.as_bytes())
+}
+
+/// A heading without its case and punctuation, or metres as its unit: `X (m)`, `Yaw [degrees]`.
+fn key(cell: &str) -> String {
+    let cell = shown(cell.trim()).to_lowercase().replace("\\n", "");
+    let name = cell
+        .strip_suffix("(m)")
+        .or(cell.strip_suffix("[m]"))
+        .unwrap_or(&cell);
+    name.chars().filter(|c| c.is_alphanumeric()).collect()
+}

@@ -1,0 +1,101 @@
+//! A placement table, one unit a row, however a spreadsheet saved it.
+//!
+//! `header` finds the columns and the separator, `rows` walks the rows, and `number` reads numbers
+//! in either decimal convention. The rows are walked twice: once to count them and to learn the
+//! convention, which a late row may be the first to show, and once to make the units.
+
+mod header;
+mod links;
+mod number;
+mod rows;
+
+use breakaway::{Placement, Unit};
+
+pub(crate) use number::DecimalMark;
+
+use super::placement::{LEAST_SCALE, rotation_from_degrees};
+use crate::error::{Cause, LoadError};
+use crate::loading::Loading;
+use crate::names::NameIndex;
+use crate::text::TextFile;
+use header::{Column, Header};
+use number::Convention;
+use rows::{Row, for_each_row};
+
+pub(crate) fn read_table(
+    loading: &Loading,
+    file: &TextFile,
+    props: &NameIndex,
+    decimal: Option<DecimalMark>,
+) -> Result<Vec<Unit>, LoadError> {
+    let header = Header::find(loading, file)?;
+    let mut convention = Convention::new(decimal, header.separator);
+    let mut count = 0;
+    for_each_row(file, &header, |row| {
+        row.check_cells(props)?;
+        count += 1;
+        loading
+            .units
+            .spend(1)
+            .map_err(|cause| row.error(None, cause))?;
+        Column::NUMBERS.iter().try_for_each(|&column| {
+            convention
+                .learn(row.cell(column))
+                .map_err(|cause| row.error(Some(column), cause))
+        })
+    })?;
+
+    let mut units = Vec::with_capacity(count);
+    for_each_row(file, &header, |row| {
+        let definition = match row.cell(Column::Kind) {
+            "" => Err(Cause::Invalid(
+                "the cell is empty, and must name a prop".into(),
+            )),
+            kind => props.find(kind),
+        };
+        let definition = definition.map_err(|cause| row.error(Some(Column::Kind), cause))?;
+        units.push(Unit::new(definition, placement(row, &convention)?));
+        Ok(())
+    })?;
+    links::link_units(loading, file, &header, &mut units)?;
+    Ok(units)
+}
+
+fn placement(row: &Row, convention: &Convention) -> Result<Placement, LoadError> {
+    let invalid = |column, why: &str| row.error(Some(column), Cause::Invalid(why.to_owned()));
+    let optional = |column| match row.cell(column) {
+        "" => Ok(None),
+        cell => convention
+            .parse(cell)
+            .map(Some)
+            .map_err(|cause| row.error(Some(column), cause)),
+    };
+    let coordinate = |column| {
+        optional(column)?.ok_or_else(|| invalid(column, "the cell is empty, and must be a number"))
+    };
+    let angle = |column| optional(column).map(|degrees| degrees.unwrap_or(0.0));
+    let scale = |column| match optional(column)? {
+        Some(scale) if f64::from(scale.abs()) < LEAST_SCALE => {
+            Err(invalid(column, "a scale cannot be 0"))
+        }
+        scale => Ok(scale.unwrap_or(1.0)),
+    };
+    let position = [
+        coordinate(Column::X)?,
+        coordinate(Column::Y)?,
+        coordinate(Column::Z)?,
+    ];
+    let rotation = rotation_from_degrees(
+        angle(Column::Yaw)?,
+        angle(Column::Pitch)?,
+        angle(Column::Roll)?,
+    );
+    let stretch = [
+        scale(Column::ScaleX)?,
+        scale(Column::ScaleY)?,
+        scale(Column::ScaleZ)?,
+    ];
+    Ok(Placement::at(position)
+        .with_rotation(rotation)
+        .with_scale(stretch))
+}

@@ -1,0 +1,163 @@
+//! Walks the rows below a header, passing over those that place nothing.
+
+use csv::StringRecord;
+
+use super::header::{Column, Header, reader};
+use crate::error::{Cause, LoadError};
+use crate::limits::MAX_ROW_BYTES;
+use crate::names::NameIndex;
+use crate::place::Place;
+use crate::text::TextFile;
+
+pub struct Row<'a> {
+    file: &'a TextFile,
+    header: &'a Header,
+    cells: &'a StringRecord,
+    offset: usize,
+}
+
+/// Skips empty rows, comments that start with `#`, and the header where it is repeated.
+pub fn for_each_row(
+    file: &TextFile,
+    header: &Header,
+    mut visit: impl FnMut(&Row) -> Result<(), LoadError>,
+) -> Result<(), LoadError> {
+    let text = &file.text[header.offset..];
+    let mut cells = StringRecord::new();
+    // The reader keeps a word for each cell, so a line of nothing but commas would cost eight times its length.
+    if let Some(line) = text
+        .split('\n')
+        .find(|line| line.len() > MAX_ROW_BYTES as usize)
+    {
+        let row = Row {
+            file,
+            header,
+            cells: &cells,
+            offset: line.as_ptr().addr() - file.text.as_ptr().addr(),
+        };
+        return Err(row.error(
+            None,
+            Cause::PastLimit {
+                what: "bytes in one row".into(),
+                limit: MAX_ROW_BYTES.into(),
+            },
+        ));
+    }
+    let mut reader = reader(text, header.separator);
+    loop {
+        let offset = header.offset + reader.position().byte() as usize;
+        let more = reader.read_record(&mut cells);
+        let row = Row {
+            file,
+            header,
+            cells: &cells,
+            offset,
+        };
+        if !more.map_err(|error| row.error(None, Cause::Malformed(error.to_string())))? {
+            return Ok(());
+        }
+        let is_empty = cells.iter().all(|cell| cell.trim().is_empty());
+        // A first column of ids or colours may start with `#` too.
+        let is_comment = cells[0].trim_start().starts_with('#')
+            && (header.position(Column::Kind) == Some(0) || row.cell(Column::Kind).is_empty());
+        if !is_empty && !is_comment && !row.is_header() {
+            visit(&row)?;
+        }
+    }
+}
+
+impl Row<'_> {
+    /// Empty if the table has no such column, or the row stops short of it.
+    pub fn cell(&self, column: Column) -> &str {
+        self.header
+            .position(column)
+            .and_then(|at| self.cells.get(at))
+            .map_or("", bare)
+    }
+
+    pub fn error(&self, column: Option<Column>, cause: Cause) -> LoadError {
+        // The reader's position lies before any line ends that it has yet to pass.
+        let rest = self.file.text[self.offset..].trim_start_matches(['\r', '\n']);
+        let (row, _) = self.file.line_and_column(self.file.text.len() - rest.len());
+        LoadError::new(
+            &self.file.path,
+            Place::Row {
+                row,
+                column: column.map(|c| c.heading().to_owned()),
+            },
+            cause,
+        )
+    }
+
+    /// Refuses a row whose cells have slipped, or which has swallowed the rows after it.
+    pub fn check_cells(&self, props: &NameIndex) -> Result<(), LoadError> {
+        let separator = char::from(self.header.separator);
+        let named = self
+            .header
+            .cells
+            .iter()
+            .rev()
+            .skip_while(|cell| cell.trim().is_empty())
+            .count();
+        if self
+            .cells
+            .iter()
+            .skip(self.header.cells.len())
+            .any(|cell| !cell.trim().is_empty())
+        {
+            let advice = match separator {
+                ',' => {
+                    "if those are decimal commas, save the table with semicolons or quote the numbers"
+                }
+                _ => "give every column a heading",
+            };
+            let why = format!(
+                "the row has {} cells and the header has {named}; {advice}",
+                self.cells.len()
+            );
+            return Err(self.error(None, Cause::Ambiguous(why)));
+        }
+        let is_row = |line: &str| {
+            let kind = self
+                .header
+                .position(Column::Kind)
+                .and_then(|at| line.split(separator).nth(at));
+            line.matches(separator).count() >= 3
+                && kind.is_some_and(|kind| props.alike(bare(kind)).is_some())
+        };
+        if self.cells.as_slice().contains('\n')
+            && self
+                .cells
+                .iter()
+                .any(|cell| cell.lines().skip(1).any(is_row))
+        {
+            let why =
+                "a quote opens in this row and is not closed, so it takes in the rows after it";
+            return Err(self.error(None, Cause::Malformed(why.into())));
+        }
+        Ok(())
+    }
+
+    fn is_header(&self) -> bool {
+        [Column::Kind, Column::X, Column::Y, Column::Z]
+            .into_iter()
+            .all(|column| {
+                let heading = self
+                    .header
+                    .position(column)
+                    .map_or("", |at| bare(&self.header.cells[at]));
+                self.cell(column).eq_ignore_ascii_case(heading)
+            })
+    }
+}
+
+/// Without padding, the marks with which spreadsheets force text, or quotes that padding hid.
+fn bare(cell: &str) -> &str {
+    let cell =
+        cell.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}'));
+    let quoted = cell
+        .strip_prefix("=\"")
+        .or(cell.strip_prefix('"'))
+        .and_then(|rest| rest.strip_suffix('"'));
+    quoted.unwrap_or(cell).trim_matches('\'').trim()
+}

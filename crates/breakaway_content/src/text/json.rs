@@ -1,0 +1,97 @@
+//! JSON, with errors that give the line, the column and the path to the value.
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::decode::TextFile;
+use super::{plain_words, typography_hint, with_hint};
+use crate::error::{Cause, LoadError};
+use crate::limits::MAX_NESTING;
+use crate::names::shown;
+
+impl TextFile {
+    pub fn parse_json<'a, T: Deserialize<'a>>(&'a self) -> Result<T, LoadError> {
+        serde_json::from_str(&self.text).map_err(|error| {
+            let offset = self.offset_of(&error);
+            let message = error.to_string();
+            let message = plain_words(
+                message
+                    .rsplit_once(" at line ")
+                    .map_or(&message, |(start, _)| start),
+            );
+            let cause = if error.is_data() {
+                Cause::Invalid(self.path_to_error::<T>() + &message)
+            } else if error.is_eof() {
+                Cause::Malformed("the JSON ends too soon; the file is empty or cut off".into())
+            } else {
+                Cause::Malformed(with_hint(
+                    format!("not valid JSON: {message}"),
+                    hint(self.around(offset)),
+                ))
+            };
+            self.error(offset, cause)
+        })
+    }
+
+    /// Refuses deep nesting even in values that parsing would only skip.
+    pub fn check_json_nesting(&self) -> Result<(), LoadError> {
+        let (mut depth, mut in_string) = (0u64, false);
+        let mut bytes = self.text.bytes().enumerate();
+        while let Some((offset, byte)) = bytes.next() {
+            match (in_string, byte) {
+                (_, b'"') => in_string = !in_string,
+                (true, b'\\') => _ = bytes.next(),
+                (false, b'[' | b'{') => {
+                    depth += 1;
+                    Cause::check_limit(depth, "levels of nesting", MAX_NESTING)
+                        .map_err(|cause| self.error(offset, cause))?;
+                }
+                (false, b']' | b'}') => depth = depth.saturating_sub(1),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// Where an entry of the outermost list starts. It parses the file again, so it is for messages.
+    pub fn json_entry_offset(&self, index: usize) -> usize {
+        let entries: Vec<&RawValue> = serde_json::from_str(&self.text).unwrap_or_default();
+        entries.get(index).map_or(0, |entry| {
+            entry.get().as_ptr().addr() - self.text.as_ptr().addr()
+        })
+    }
+
+    fn offset_of(&self, error: &serde_json::Error) -> usize {
+        let lines_before = self
+            .text
+            .split_inclusive('\n')
+            .take(error.line().saturating_sub(1));
+        lines_before.map(str::len).sum::<usize>() + error.column().saturating_sub(1)
+    }
+
+    /// Tracking the path slows parsing, so it is done only after a failure.
+    fn path_to_error<'a, T: Deserialize<'a>>(&'a self) -> String {
+        let mut deserializer = serde_json::Deserializer::from_str(&self.text);
+        match serde_path_to_error::deserialize::<_, T>(&mut deserializer) {
+            Err(error) if error.path().iter().next().is_some() => {
+                format!("in `{}`, ", shown(&error.path().to_string()))
+            }
+            _ => String::new(),
+        }
+    }
+}
+
+fn hint(around: &str) -> Option<&'static str> {
+    let has = |words: &[&str]| words.iter().any(|word| around.contains(word));
+    if has(&["NaN", "nan", "Infinity"]) {
+        Some("NaN and Infinity are not usable numbers")
+    } else if has(&["//", "/*", "#"]) {
+        Some("JSON has no comments")
+    } else if has(&["True", "False", "None"]) {
+        Some("write true, false and null in small letters")
+    } else if has(&["'"]) {
+        Some("JSON takes double quotes only")
+    } else {
+        typography_hint(around)
+    }
+}
