@@ -1,3 +1,36 @@
-//! The breakaway program: playtests, checks and explains levels of breakable props, and fractures meshes.
+//! The `breakaway` program.
+//!
+//! Each command is a module with its `Args` and a `run`. Results go to standard output, and
+//! progress and warnings to standard error, both through `output`. `outcome` has the exit codes.
 
-fn main() {}
+mod check;
+mod fracture;
+mod outcome;
+mod output;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Tools for levels of breakable props.
+#[derive(Parser)]
+#[command(name = "breakaway", version, after_help = outcome::EXIT_CODES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Load a level, and say what is in it and what is wrong with it
+    Check(check::Args),
+    /// Cut a glTF or GLB mesh into pieces
+    Fracture(fracture::Args),
+}
+
+fn main() -> ExitCode {
+    outcome::exit_code(match Cli::parse().command {
+        Command::Check(args) => check::run(&args),
+        Command::Fracture(args) => fracture::run(&args),
+    })
+}

@@ -1,0 +1,90 @@
+//! `breakaway check`: what is in a level, and what is wrong with it.
+
+mod summary;
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use breakaway::Aabb;
+use breakaway_content::Level;
+
+use crate::outcome::{Failure, Outcome};
+use crate::output;
+use summary::Summary;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A level file, or a definitions file on its own
+    level: PathBuf,
+    /// Print one JSON object, warnings included
+    #[arg(long)]
+    json: bool,
+    /// Write each unit's box in the world
+    #[arg(long, value_name = "FILE.csv")]
+    units: Option<PathBuf>,
+    /// Exit with 1 if there is any warning
+    #[arg(long)]
+    strict: bool,
+}
+
+pub fn run(args: &Args) -> Result<Outcome, Failure> {
+    let level = Level::load(&args.level)?;
+    let warnings = level.check();
+    let bounds = world_bounds(&level).map_err(|error| Failure::in_file(&args.level, error))?;
+    if let Some(path) = &args.units {
+        output::write_file(path, &level.files, |file| {
+            write_units(file, &level, &bounds)
+        })?;
+    }
+    let summary = Summary::new(&level, &bounds, &warnings);
+    if args.json {
+        output::print(serde_json::to_string(&summary)?)?;
+    } else {
+        output::print(summary)?;
+        warnings
+            .iter()
+            .for_each(|warning| output::report("warning", warning));
+    }
+    Ok(if args.strict && !warnings.is_empty() {
+        Outcome::Fault
+    } else {
+        Outcome::Fine
+    })
+}
+
+/// For each set, each unit's box.
+fn world_bounds(level: &Level) -> Result<Vec<Vec<Aabb>>, std::convert::Infallible> {
+    let sets = level.sets.iter().map(|set| {
+        let units = set.units.iter();
+        units
+            .map(|unit| {
+                level.definitions[unit.definition as usize]
+                    .bounds
+                    .placed(&unit.placement.within(&set.origin))
+            })
+            .collect()
+    });
+    Ok(sets.collect())
+}
+
+fn write_units(file: &mut dyn Write, level: &Level, bounds: &[Vec<Aabb>]) -> io::Result<()> {
+    let mut table = csv::Writer::from_writer(file);
+    table.write_record([
+        "set",
+        "unit",
+        "definition",
+        "min_x",
+        "min_y",
+        "min_z",
+        "max_x",
+        "max_y",
+        "max_z",
+    ])?;
+    for (set, bounds) in level.sets.iter().zip(bounds) {
+        for (index, (unit, bounds)) in set.units.iter().zip(bounds).enumerate() {
+            let definition = &level.definitions[unit.definition as usize];
+            table.serialize((&set.name, index, &definition.name, bounds.min, bounds.max))?;
+        }
+    }
+    table.flush()
+}

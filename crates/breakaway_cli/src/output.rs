@@ -1,0 +1,111 @@
+//! Writing to the terminal without panicking on a closed pipe, and to files without losing any.
+
+use std::fmt::Display;
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+/// Prints a result and a line end. A reader that has left, such as `head`, is no error.
+pub fn print(result: impl Display) -> io::Result<()> {
+    match writeln!(io::stdout().lock(), "{result}") {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(io::Error::new(
+            error.kind(),
+            format!("cannot write to standard output: {error}"),
+        )),
+        _ => Ok(()),
+    }
+}
+
+/// Prints `error: ...` or `warning: ...` on standard error.
+pub fn report(label: &str, message: impl Display) {
+    // If this fails, there is nowhere left to say so.
+    let _ = writeln!(io::stderr().lock(), "{label}: {message}");
+}
+
+/// `1 set`, `2 sets`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Writes a file whole or not at all: an old one stays until the new one is complete.
+/// It refuses to replace any of the command's `inputs`.
+pub fn write_file(
+    path: &Path,
+    inputs: &[PathBuf],
+    content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
+    replace(path, inputs, content).map_err(|error| {
+        io::Error::new(
+            error.kind(),
+            format!("cannot write `{}`: {error}", path.display()),
+        )
+    })
+}
+
+fn replace(
+    path: &Path,
+    inputs: &[PathBuf],
+    content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
+    let fill = |file: &mut dyn Write| {
+        let mut writer = BufWriter::new(file);
+        content(&mut writer)?;
+        writer.flush()
+    };
+    // Where the shell has sent it to a file, this name leads there, and that must not be replaced.
+    if path == Path::new("/dev/stdout") {
+        return fill(&mut io::stdout().lock());
+    }
+    let old = fs::metadata(path).ok();
+    if old.as_ref().is_some_and(|old| !old.is_file()) {
+        // A device or a pipe is written and not replaced.
+        return fill(&mut File::options().write(true).open(path)?);
+    }
+    // A link stays a link, and the file behind it is replaced.
+    let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    if inputs
+        .iter()
+        .any(|input| fs::canonicalize(input).is_ok_and(|input| input == target))
+    {
+        return Err(io::Error::other("it is one of the input files"));
+    }
+    if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
+        return Err(io::Error::new(
+            io::ErrorKind::PermissionDenied,
+            "it is read-only",
+        ));
+    }
+    let folder = target.parent().filter(|folder| folder.is_dir());
+    let folder = folder
+        .ok_or_else(|| io::Error::new(io::ErrorKind::NotFound, "its folder does not exist"))?;
+    // Made as any new file is, since a temporary file's own permissions would hide it from others.
+    let new = tempfile::Builder::new()
+        .prefix(".breakaway")
+        .make_in(folder, |path| File::create_new(path))?;
+    if let Some(old) = old {
+        new.as_file().set_permissions(old.permissions())?;
+    }
+    fill(&mut new.as_file())?;
+    new.as_file().sync_all()?;
+    new.persist(target)?;
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_write_that_fails_half_way_leaves_the_old_file_and_nothing_else() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("out.glb");
+        fs::write(&path, "old").unwrap();
+        let result = write_file(&path, &[], |file| {
+            file.write_all(&[0; 100_000])?;
+            Err(io::ErrorKind::StorageFull.into())
+        });
+        assert!(result.unwrap_err().to_string().contains("out.glb"));
+        assert_eq!(fs::read(&path).unwrap(), b"old");
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+}
