@@ -1,15 +1,112 @@
 //! Breakable props for multiplayer games, with no engine attached.
+//!
+//! A game places up to millions of fences, lamps and crates. The player who hits one sees it break
+//! at once, the server decides, everyone agrees, and it grows back. Each peer has a [`World`], which
+//! owns no socket, clock or thread: bodies, datagrams and the time go in, and events, instance
+//! changes and datagrams come out.
+//!
+//! ```
+//! use breakaway::*;
+//!
+//! // Every peer lays out the same units: here a fence of ten panels.
+//! let panel = Definition::plain_box("panel", [2.0, 1.0, 0.1]).solid().breaking_at(60.0, 2.0);
+//! let panels: Vec<_> = (0..10).map(|i| Unit::new(0, Placement::at([2.0 * i as f32, 0.0, 0.0]))).collect();
+//! let (mut server, mut client) = (World::new(Role::Authority), World::new(Role::Client));
+//! for world in [&mut server, &mut client] {
+//!     let fence = world.add_prop_set("fence", [panel.clone()])?;
+//!     world.set_units(fence, &panels)?;
+//! }
+//! let player = ClientId(1);
+//! server.add_client(player)?;
+//!
+//! let car = Body::new(BodyId(1), Shape::cuboid([1.8, 1.2, 4.4]), 1200.0, Pose::at([6.0, 0.7, -15.0]));
+//! let (mut car, step) = (car.with_velocity([0.0, 0.0, 20.0]), Step::new(1.0 / 60.0));
+//! let mut played = Vec::new();
+//! for frame in 0..60 {
+//!     // In: the client sweeps its car, and the server hears where it is.
+//!     car = car.advanced(step.seconds);
+//!     let kept = client.sweep_contact_body(&car, step)?.speed_kept;
+//!     car.velocity = car.velocity.map(|v| v * kept);
+//!     server.report_client_body(player, ClientBody::new(car.shape, car.mass, car.pose))?;
+//!
+//!     let now = f64::from(frame) / 60.0;
+//!     server.update(now);
+//!     client.update(now);
+//!
+//!     // Out: events for sound and score, and datagrams for any unreliable transport.
+//!     while let Some(event) = client.poll_event() {
+//!         if let Event::UnitLevelChanged(change) = event && change.plays {
+//!             played.push((change.unit, change.cause));
+//!         }
+//!     }
+//!     while let Some((_, bytes)) = client.poll_datagram() {
+//!         server.handle_datagram(Peer::Client(player), bytes)?;
+//!     }
+//!     while let Some((_, bytes)) = server.poll_datagram() {
+//!         client.handle_datagram(Peer::Authority, bytes)?;
+//!     }
+//! }
+//!
+//! // It broke at once, the server agreed, and it did not play a second time.
+//! let fence = client.find_set("fence").unwrap();
+//! assert!(client.prop_set(fence)?.is_unit_confirmed_broken(3));
+//! assert_eq!(played, [(3, Cause::Predicted)]);
+//! # Ok::<(), Error>(())
+//! ```
+//!
+//! Metres, seconds and kilograms; Y is up, and the axes are right-handed. Vectors are plain arrays,
+//! and any type that converts into one is taken. No call panics on bad input.
+//!
+//! | to | see |
+//! | --- | --- |
+//! | describe props | [`Definition`], [`Unit`], [`World::add_prop_set`] |
+//! | draw them | [`World::set_instance_slots`], [`InstanceChange`] |
+//! | drive through them | [`World::sweep_contact_body`], [`World::after_physics_step`] |
+//! | shoot them | [`World::cast_ray`], [`Hit`], [`RadialHit`] |
+//! | score, and play sounds | [`UnitsRaised`], [`UnitLevelChanged`] |
+//! | damage a building in stages | [`World::add_units`], [`Hooks`] |
+//! | start a round, stream and save | [`World::apply_generation`], [`World::unload_set`], [`World::save_on_authority`] |
 
 #![forbid(unsafe_code)]
 
+mod bodies;
+mod collections;
 mod definition;
+mod error;
+mod events;
+mod fingerprint;
 mod geometry;
+mod hit;
+mod host;
 mod ids;
+mod impact;
 pub mod limits;
+mod props;
+mod replication;
+mod save;
+mod settings;
 mod space;
+mod stats;
+mod time;
 mod units;
+mod world;
 
+pub use bodies::{Body, BodyHit, ClientBody, Outcome, Step, Sweep};
 pub use definition::{BreakThreshold, Collision, Definition, InvalidField, Piece, Stage, Unit};
+pub use error::{Error, UnitFault};
+pub use events::{
+    ClaimReport, ClaimStatus, Event, Problem, RaiseSource, RaisedUnits, Refusal, UnitLevelChanged,
+    UnitsRaised,
+};
+pub use fingerprint::LayoutDifference;
+pub use hit::{CastHit, Hit, HitBox, PrimitiveItem, RadialHit};
+pub use host::{Hooks, Host};
 pub use ids::{BodyId, ClientId, MeshId, Peer, Primitive, SetId, UnitPart};
+pub use impact::Impact;
+pub use props::{Batch, InstanceChange, InstanceSlot, PropSet};
+pub use replication::PROTOCOL_VERSION;
+pub use settings::{Budget, ClaimSettings, Role, Settings};
 pub use space::{Aabb, Placement, Pose, Shape};
-pub use units::{HitEffect, HitResponse};
+pub use stats::Stats;
+pub use units::{Cause, HitEffect, HitResponse, Units};
+pub use world::{LoadReport, World};

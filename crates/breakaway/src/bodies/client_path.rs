@@ -1,0 +1,170 @@
+//! Where the authority has lately heard a client's body to be.
+
+use std::collections::VecDeque;
+
+use glam::Vec3;
+
+use crate::space::{Aabb, Pose, Shape};
+use crate::time::{Millis, seconds};
+
+/// Speed is measured over at least this long, or jitter would swamp it.
+const SPEED_SPAN: Millis = 150;
+/// Over less than this it is not measured at all.
+const SHORTEST_SPAN: Millis = 30;
+/// Poses arrive in bunches, so a body may be this many seconds ahead of its top speed.
+const BUNCHING: f32 = 0.03;
+const MOST_POSES: usize = 1024;
+const MOST_POSES_PER_UPDATE: usize = 32;
+
+/// A body that a client drives and the authority only hears of.
+///
+/// Take the pose from the client, and the rest from what the server knows of its vehicle. There is
+/// no velocity: the authority measures the speed from the poses and its own clock.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ClientBody {
+    /// The shape that the client sweeps.
+    pub shape: Shape,
+    /// In kilograms.
+    pub mass: f32,
+    /// Where the middle of its shape is.
+    pub pose: Pose,
+    /// Who is blamed for its breaks.
+    pub instigator: Option<u32>,
+}
+
+impl ClientBody {
+    /// A body from its parts.
+    pub fn new(shape: Shape, mass: f32, pose: Pose) -> Self {
+        Self {
+            shape,
+            mass,
+            pose,
+            instigator: None,
+        }
+    }
+
+    /// With its breaks blamed on this instigator.
+    #[must_use]
+    pub fn by(self, instigator: u32) -> Self {
+        Self {
+            instigator: Some(instigator),
+            ..self
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Sample {
+    at: Millis,
+    pose: Pose,
+    /// Whether a body could have come here from the sample before.
+    follows: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct ClientPath {
+    /// As last reported.
+    pub body: ClientBody,
+    /// The box around that.
+    pub bounds: Aabb,
+    samples: VecDeque<Sample>,
+    /// Poses that the next update will give a time.
+    unstamped: Vec<Pose>,
+    /// Metres that it may still move without passing the top speed.
+    reach: f32,
+}
+
+impl ClientPath {
+    pub(crate) fn new(body: ClientBody) -> Self {
+        let bounds = body.shape.bounds(&body.pose);
+        Self {
+            body,
+            bounds,
+            samples: VecDeque::new(),
+            unstamped: vec![body.pose],
+            reach: 0.0,
+        }
+    }
+
+    pub(crate) fn report(&mut self, body: ClientBody) {
+        self.body = body;
+        self.bounds = body.shape.bounds(&body.pose);
+        self.unstamped.truncate(MOST_POSES_PER_UPDATE - 1);
+        self.unstamped.push(body.pose);
+    }
+
+    pub(crate) fn update(&mut self, now: Millis, window: Millis, max_speed: f32) {
+        for pose in self.unstamped.drain(..) {
+            let follows = self.samples.back().is_some_and(|last| {
+                if now > last.at {
+                    self.reach =
+                        self.reach.min(max_speed * BUNCHING) + max_speed * seconds(now - last.at);
+                }
+                let left = self.reach - last.pose.origin().distance(pose.origin());
+                self.reach = left.max(0.0);
+                left >= 0.0
+            });
+            self.samples.push_back(Sample {
+                at: now,
+                pose,
+                follows,
+            });
+        }
+        while self.samples.len() > MOST_POSES
+            || self.samples.front().is_some_and(|s| s.at + window < now)
+        {
+            self.samples.pop_front();
+        }
+    }
+
+    pub(crate) fn shift(&mut self, offset: Vec3) {
+        let poses = self.samples.iter_mut().map(|sample| &mut sample.pose);
+        for pose in poses
+            .chain(&mut self.unstamped)
+            .chain([&mut self.body.pose])
+        {
+            pose.position = (pose.origin() + offset).into();
+        }
+        self.bounds = self.body.shape.bounds(&self.body.pose);
+    }
+
+    /// Each move that ended at `since` or later and was no jump: its index and both ends.
+    pub(crate) fn moves_since(&self, since: Millis) -> impl Iterator<Item = (usize, Pose, Pose)> {
+        (1..self.samples.len())
+            .filter(move |&index| self.samples[index].follows && self.samples[index].at >= since)
+            .map(|index| {
+                (
+                    index,
+                    self.samples[index - 1].pose,
+                    self.samples[index].pose,
+                )
+            })
+    }
+
+    /// The velocity at a move: the faster of the averages up to it and on from it.
+    pub(crate) fn velocity_at(&self, index: usize) -> Vec3 {
+        let span = |first: usize, last: usize| self.samples[last].at - self.samples[first].at;
+        let (mut first, mut last) = (index - 1, index);
+        while first > 0 && self.samples[first].follows && span(first, index) < SPEED_SPAN {
+            first -= 1;
+        }
+        while self.samples.get(last + 1).is_some_and(|next| next.follows)
+            && span(index - 1, last) < SPEED_SPAN
+        {
+            last += 1;
+        }
+        let average = |first: usize, last: usize| {
+            let moved = self.samples[last].pose.origin() - self.samples[first].pose.origin();
+            moved / seconds(span(first, last))
+        };
+        let sides = [(first, index), (index - 1, last)]
+            .into_iter()
+            .filter(|&(a, b)| span(a, b) >= SPEED_SPAN);
+        let fastest = sides
+            .map(|(a, b)| average(a, b))
+            .max_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
+        let whole = || (span(first, last) >= SHORTEST_SPAN).then(|| average(first, last));
+        fastest.or_else(whole).unwrap_or(Vec3::ZERO)
+    }
+}

@@ -1,0 +1,95 @@
+//! What bodies broke in recent numbered ticks, for games that replay their physics.
+
+use std::collections::VecDeque;
+
+use crate::ids::{BodyId, UnitPart};
+use crate::time::Millis;
+
+/// Far more than the bodies of one peer break within a replay window.
+const MOST_BREAKS: usize = 4096;
+
+#[derive(Debug)]
+struct Break {
+    body: BodyId,
+    part: UnitPart,
+    level_before: u8,
+    tick: u64,
+    at: Millis,
+    /// A replay has gone back to before it, and the body has not met the unit again.
+    is_undone: bool,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct ReplayLog {
+    breaks: VecDeque<Break>,
+    undone: usize,
+}
+
+impl ReplayLog {
+    pub(crate) fn record(
+        &mut self,
+        body: BodyId,
+        part: UnitPart,
+        level_before: u8,
+        tick: u64,
+        at: Millis,
+    ) {
+        if self.breaks.len() == MOST_BREAKS {
+            self.forget_oldest();
+        }
+        self.breaks.push_back(Break {
+            body,
+            part,
+            level_before,
+            tick,
+            at,
+            is_undone: false,
+        });
+    }
+
+    pub(crate) fn rewind_to(&mut self, tick: u64) {
+        self.breaks
+            .iter_mut()
+            .for_each(|broken| broken.is_undone |= broken.tick >= tick);
+        self.undone = self.breaks.iter().filter(|broken| broken.is_undone).count();
+    }
+
+    /// The level at which a unit still stands in this body's replay.
+    pub(crate) fn level_in_replay(&self, body: BodyId, part: UnitPart) -> Option<u8> {
+        self.find_undone(body, part)
+            .map(|index| self.breaks[index].level_before)
+    }
+
+    /// A corrected replay may meet the unit a little earlier or later, so the tick is taken anew.
+    pub(crate) fn redo(&mut self, body: BodyId, part: UnitPart, tick: Option<u64>) {
+        if let Some(index) = self.find_undone(body, part) {
+            let broken = &mut self.breaks[index];
+            broken.is_undone = false;
+            broken.tick = tick.unwrap_or(broken.tick);
+            self.undone -= 1;
+        }
+    }
+
+    pub(crate) fn forget_before(&mut self, time: Millis) {
+        while self.breaks.front().is_some_and(|broken| broken.at < time) {
+            self.forget_oldest();
+        }
+    }
+
+    fn forget_oldest(&mut self) {
+        self.undone -= usize::from(
+            self.breaks
+                .pop_front()
+                .is_some_and(|broken| broken.is_undone),
+        );
+    }
+
+    fn find_undone(&self, body: BodyId, part: UnitPart) -> Option<usize> {
+        if self.undone == 0 {
+            return None;
+        }
+        self.breaks
+            .iter()
+            .rposition(|b| b.is_undone && b.body == body && b.part == part)
+    }
+}

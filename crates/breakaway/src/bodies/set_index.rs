@@ -1,0 +1,62 @@
+//! Which sets are near a place, without a walk over all of them.
+
+use crate::geometry::BoxIndex;
+use crate::space::Aabb;
+
+/// This many boxes are quicker to test one by one than to index.
+const FEW: usize = 8;
+
+/// An index of the sets' world boxes, and a list of those that changed since it was built. A few
+/// sets that move every frame just stay on the list.
+#[derive(Debug, Default)]
+pub(crate) struct SetIndex {
+    bounds: Vec<Aabb>,
+    index: Option<BoxIndex>,
+    loose: Vec<u32>,
+    is_loose: Vec<bool>,
+    loose_at_last_update: usize,
+}
+
+impl SetIndex {
+    pub(crate) fn set(&mut self, slot: u32, bounds: Aabb) {
+        let at = slot as usize;
+        if at >= self.bounds.len() {
+            self.bounds.resize(at + 1, Aabb::EMPTY);
+            self.is_loose.resize(at + 1, false);
+        }
+        self.bounds[at] = bounds;
+        if !std::mem::replace(&mut self.is_loose[at], true) {
+            self.loose.push(slot);
+        }
+    }
+
+    /// Indexes the loose sets once they are many, or once no more are coming.
+    pub(crate) fn update(&mut self) {
+        let is_settled = self.loose.len() == self.loose_at_last_update;
+        if self.loose.len() > if is_settled { FEW } else { 8 * FEW } {
+            self.index = Some(BoxIndex::build(self.bounds.len() as u32, |slot| {
+                self.bounds[slot as usize]
+            }));
+            self.loose
+                .drain(..)
+                .for_each(|slot| self.is_loose[slot as usize] = false);
+        }
+        self.loose_at_last_update = self.loose.len();
+    }
+
+    pub(crate) fn for_each_near(&self, region: &Aabb, mut visit: impl FnMut(u32)) {
+        let is_near = |slot: u32| self.bounds[slot as usize].intersects(region);
+        for &slot in &self.loose {
+            if is_near(slot) {
+                visit(slot);
+            }
+        }
+        if let Some(index) = &self.index {
+            index.for_each_near(region, |slot| {
+                if !self.is_loose[slot as usize] && is_near(slot) {
+                    visit(slot);
+                }
+            });
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! The box around the units of a set that any body may break and that still stand.
+
+use crate::collections::{BoxTree, UnitSet};
+use crate::definition::{BreakThreshold, Definition};
+use crate::props::Layout;
+use crate::space::Aabb;
+use crate::units::Units;
+
+/// Units in one leaf of the tree. A break costs a new look at this many.
+const BLOCK: u32 = 64;
+/// Blocks looked at in one check. Until its turn a block's box is too large, which is safe.
+const BLOCKS_PER_CHECK: usize = 256;
+
+#[derive(Debug)]
+pub(crate) struct StandingBounds {
+    /// What the flagged definitions take to break, without those that another undercuts in both.
+    pub thresholds: Vec<BreakThreshold>,
+    now: BoxTree,
+    all_intact: BoxTree,
+    may_shrink: UnitSet,
+}
+
+impl StandingBounds {
+    /// None if no unit is flagged.
+    pub(crate) fn new(layout: &Layout, units: &Units) -> Option<Self> {
+        let mut thresholds: Vec<_> = layout
+            .used_definitions()
+            .filter_map(any_body_threshold)
+            .collect();
+        thresholds.sort_by(|a, b| a.mass.total_cmp(&b.mass));
+        thresholds.dedup_by(|heavier, lighter| heavier.speed >= lighter.speed);
+        if thresholds.is_empty() {
+            return None;
+        }
+        let blocks = units.unit_count().div_ceil(BLOCK);
+        let all_intact = BoxTree::from_leaves(blocks as usize, |block| {
+            block_bounds(layout, block as u32, |_| 0)
+        });
+        let mut bounds = Self {
+            thresholds,
+            now: all_intact.clone(),
+            all_intact,
+            may_shrink: UnitSet::new(blocks),
+        };
+        units
+            .damaged_units()
+            .for_each(|unit| bounds.unit_fell(unit));
+        Some(bounds)
+    }
+
+    /// In the set's frame.
+    pub(crate) fn around_all(&self) -> Aabb {
+        self.now.around_all()
+    }
+
+    pub(crate) fn could_break(&self, mass: f32, speed: f32) -> bool {
+        self.thresholds
+            .iter()
+            .any(|least| mass >= least.mass && speed >= least.speed)
+    }
+
+    pub(crate) fn unit_fell(&mut self, unit: u32) {
+        self.may_shrink.insert(unit / BLOCK);
+    }
+
+    /// Taking the whole block's box back is safe, and needs no look at the unit.
+    pub(crate) fn unit_returned(&mut self, unit: u32) {
+        let block = (unit / BLOCK) as usize;
+        self.now.set(block, self.all_intact.get(block));
+        self.unit_fell(unit);
+    }
+
+    pub(crate) fn all_returned(&mut self) {
+        self.now.clone_from(&self.all_intact);
+        self.may_shrink.clear();
+    }
+
+    /// Fits the box to what stands. Returns whether there is more of that to do.
+    pub(crate) fn shrink(&mut self, layout: &Layout, units: &Units) -> bool {
+        let mut from = 0;
+        for _ in 0..BLOCKS_PER_CHECK {
+            let Some(block) = self.may_shrink.next(from) else {
+                break;
+            };
+            self.may_shrink.remove(block);
+            self.now.set(
+                block as usize,
+                block_bounds(layout, block, |unit| units.confirmed_unit_level(unit)),
+            );
+            from = block;
+        }
+        !self.may_shrink.is_empty()
+    }
+}
+
+fn any_body_threshold(definition: &Definition) -> Option<BreakThreshold> {
+    definition
+        .breaks_at
+        .filter(|_| definition.breaks_from_any_body)
+}
+
+fn block_bounds(layout: &Layout, block: u32, level_of: impl Fn(u32) -> u8) -> Aabb {
+    let stands = |&unit: &u32| {
+        let definition = layout.definition_of(unit);
+        any_body_threshold(definition).is_some() && level_of(unit) < definition.max_level()
+    };
+    let units = block * BLOCK..layout.geometry.len().min((block + 1) * BLOCK);
+    units.filter(stands).fold(Aabb::EMPTY, |all, unit| {
+        all.union(&layout.standing_bounds(unit))
+    })
+}

@@ -1,0 +1,118 @@
+//! What happens when a body meets a unit, and why.
+
+use std::fmt;
+
+use crate::definition::{Collision, Definition};
+use crate::ids::{BodyId, SetId};
+
+/// What a unit did when a body met it, with the figures that decided it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Outcome {
+    /// It broke.
+    Broke,
+    /// It gave way again in a replayed tick. It was broken already, and nothing played.
+    BrokeAgain,
+    /// It held: the body is too light.
+    TooLight {
+        /// The body's, in kilograms.
+        mass: f32,
+        /// The least that breaks it.
+        needed: f32,
+    },
+    /// It held: the body is too slow.
+    TooSlow {
+        /// The body's as it met the unit, in metres a second.
+        speed: f32,
+        /// The least that breaks it.
+        needed: f32,
+    },
+    /// It held: no body breaks it, or it is what a broken unit leaves.
+    Immune,
+}
+
+impl Outcome {
+    /// Whether the unit gave way.
+    pub fn gave_way(&self) -> bool {
+        matches!(self, Self::Broke | Self::BrokeAgain)
+    }
+
+    pub(crate) fn of(definition: &Definition, level: u8, mass: f32, speed: f32) -> Self {
+        match definition.breaks_at {
+            _ if level >= definition.max_level() => Self::Immune,
+            None => Self::Immune,
+            Some(least) if mass < least.mass => Self::TooLight {
+                mass,
+                needed: least.mass,
+            },
+            Some(least) if speed < least.speed => Self::TooSlow {
+                speed,
+                needed: least.speed,
+            },
+            Some(_) => Self::Broke,
+        }
+    }
+
+    /// The share of its speed that the body keeps, as if it carried a solid unit's mass along.
+    pub(crate) fn speed_kept(&self, definition: &Definition, mass: f32) -> f32 {
+        if self.gave_way() && definition.collision == Collision::Solid && mass > 0.0 {
+            1.0 / (1.0 + definition.mass / mass)
+        } else {
+            1.0
+        }
+    }
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Broke => f.write_str("broke"),
+            Self::BrokeAgain => f.write_str("gave way again in a replay"),
+            Self::TooLight { mass, needed } => {
+                write!(f, "held: too light ({mass:.0} kg, needs {needed} kg)")
+            }
+            Self::TooSlow { speed, needed } => {
+                write!(f, "held: too slow ({speed:.1} m/s, needs {needed} m/s)")
+            }
+            Self::Immune => f.write_str("held: immune to bodies"),
+        }
+    }
+}
+
+/// One unit that a body met.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct BodyHit {
+    /// The body.
+    pub body: BodyId,
+    /// The unit's set.
+    pub set: SetId,
+    /// The unit.
+    pub unit: u32,
+    /// How far through the step they met, from 0 to 1.
+    pub fraction: f32,
+    /// Where on the unit, in the world.
+    pub point: [f32; 3],
+    /// The way from the unit to the body, of length 1.
+    pub normal: [f32; 3],
+    /// The body's speed as they met, after any units before this one slowed it.
+    pub speed: f32,
+    /// Whether the unit is solid. If it also held, the host's physics must stop the body.
+    pub is_solid: bool,
+    /// What the unit did.
+    pub outcome: Outcome,
+    /// What to multiply the body's velocity by for this hit: below 1 if it broke a solid unit.
+    pub speed_kept: f32,
+}
+
+/// What a body met in one step.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Sweep<'w> {
+    /// The units in the order met.
+    pub hits: &'w [BodyHit],
+    /// What to multiply the body's velocity by for all of them.
+    pub speed_kept: f32,
+    /// Whether the path ran into a solid unit that held. That is then the last hit.
+    pub is_blocked: bool,
+}

@@ -1,0 +1,294 @@
+//! What a world reports, in the order that it happened.
+
+use std::collections::VecDeque;
+use std::fmt;
+use std::ops::Deref;
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use crate::fingerprint::LayoutDifference;
+use crate::ids::{BodyId, ClientId, Peer, SetId};
+use crate::impact::Impact;
+use crate::units::Cause;
+
+/// One thing that happened, from [`World::poll_event`](crate::World::poll_event).
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Event {
+    /// A unit looks different on this peer.
+    UnitLevelChanged(UnitLevelChanged),
+    /// The authority confirmed a raise.
+    UnitsRaised(UnitsRaised),
+    /// A claim was made or decided.
+    Claim(ClaimReport),
+    /// Something is wrong that the game or its designers must mend.
+    Problem(Problem),
+}
+
+/// The shown level of a unit changed. Each change gives exactly one.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct UnitLevelChanged {
+    /// The unit's set.
+    pub set: SetId,
+    /// The unit.
+    pub unit: u32,
+    /// The level shown before.
+    pub old_level: u8,
+    /// The level shown now.
+    pub new_level: u8,
+    /// Why.
+    pub cause: Cause,
+    /// Whether to play sound and effects. Only a raise can, and each break does once on a peer.
+    pub plays: bool,
+    /// What raised it, if this peer knows.
+    pub impact: Option<Impact>,
+    /// Its definition's feedback, if the change plays.
+    pub feedback: Option<Arc<str>>,
+}
+
+/// The authority confirmed one raise, with all that went with it. This is the event to score from.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct UnitsRaised {
+    /// The units' set.
+    pub set: SetId,
+    /// The unit that was hit, then those that were gathered or linked.
+    pub units: RaisedUnits,
+    /// What raised them, with the first unit's new level.
+    pub impact: Impact,
+    /// How the authority came to know.
+    pub source: RaiseSource,
+}
+
+/// The units of a [`UnitsRaised`], as a slice. A few of them take no allocation.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct RaisedUnits(pub(crate) SmallVec<[u32; 8]>);
+
+impl Deref for RaisedUnits {
+    type Target = [u32];
+
+    fn deref(&self) -> &[u32] {
+        &self.0
+    }
+}
+
+/// The route by which a raise reached the authority.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RaiseSource {
+    /// The game raised or broke the unit outright.
+    Call,
+    /// A hit, through the unit's hit responses.
+    Hit,
+    /// The sweep of a contact body on the authority.
+    ContactBody(BodyId),
+    /// The any-body check.
+    AnyBody(BodyId),
+    /// A client's claim.
+    Claim(ClientId),
+}
+
+/// A step in the life of a claim. A client reports that it made one and that one was refused; the
+/// authority reports every verdict.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ClaimReport {
+    /// The unit's set.
+    pub set: SetId,
+    /// The unit that was claimed.
+    pub unit: u32,
+    /// On the authority, who claimed it.
+    pub client: Option<ClientId>,
+    /// What became of it.
+    pub status: ClaimStatus,
+}
+
+/// What became of a claim.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ClaimStatus {
+    /// This client sent it.
+    Made,
+    /// It broke the unit.
+    Accepted,
+    /// The unit was broken already, which is no fault of the claim.
+    AlreadyBroken,
+    /// The unit stands, and the client's prediction ends.
+    Refused(Refusal),
+}
+
+/// Why the authority refused a claim.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, thiserror::Error)]
+#[non_exhaustive]
+pub enum Refusal {
+    /// The game has [reported](crate::World::report_client_body) no body for the client.
+    #[error("the client has no known body")]
+    NoBody,
+    /// The body's recent path does not reach the unit.
+    #[error("the body has not been near the unit")]
+    TooFar,
+    /// The body passed the unit more slowly than it takes to break it.
+    #[error("the body was too slow")]
+    TooSlow,
+    /// The body is lighter than it takes to break the unit.
+    #[error("the body is too light")]
+    TooLight,
+    /// No body breaks this unit.
+    #[error("no body breaks this unit")]
+    Immune,
+    /// It was made before the unit respawned, or before a new generation or a loaded save.
+    #[error("the unit has been restored since the claim was made")]
+    Stale,
+    /// The client claims too often.
+    #[error("the client claims too often")]
+    RateLimited,
+    /// The game's [hook](crate::Hooks::allow_claim) said no.
+    #[error("the game vetoed it")]
+    Vetoed,
+    /// The authority has no such unit loaded.
+    #[error("the authority has no such unit loaded")]
+    NotLoaded,
+    /// The client has another layout for the set.
+    #[error("the client has another layout")]
+    LayoutMismatch,
+}
+
+/// Something that the game or its designers must mend. Its `Display` says what to do.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Problem {
+    /// Two peers have different layouts for a set. The client applies no state until they match.
+    LayoutMismatch {
+        /// The set's name.
+        set: String,
+        /// The other peer.
+        peer: Peer,
+        /// What differs.
+        difference: LayoutDifference,
+    },
+    /// This client was given a generation that the authority has still not reached.
+    GenerationAhead {
+        /// The set's name.
+        set: String,
+        /// The generation that this client was given.
+        ours: u32,
+        /// The authority's.
+        theirs: Option<u32>,
+    },
+    /// This client has a set that the authority has still not laid out.
+    SetUnknownToAuthority {
+        /// The set's name.
+        set: String,
+    },
+    /// A peer speaks another version of the protocol.
+    VersionMismatch {
+        /// The other peer.
+        peer: Peer,
+        /// Its version.
+        theirs: u16,
+    },
+    /// A save's state for a set was left out, because the set's layout has changed since.
+    SaveSkipped {
+        /// The set's name.
+        set: String,
+        /// What differs.
+        difference: LayoutDifference,
+    },
+    /// The game did not poll, and this many of the oldest events were dropped.
+    EventsDropped {
+        /// How many.
+        count: u64,
+    },
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = |peer: &Peer| match peer {
+            Peer::Authority => "the authority".to_owned(),
+            Peer::Client(client) => client.to_string(),
+        };
+        match self {
+            Self::LayoutMismatch {
+                set,
+                peer,
+                difference,
+            } => write!(
+                f,
+                "set `{set}` is not the same here as on {}: {difference}. Its breaks are not \
+                 shared until both load the same level and definitions",
+                name(peer)
+            ),
+            Self::GenerationAhead { set, ours, theirs } => write!(
+                f,
+                "set `{set}` waits for generation {ours}, but the authority is at {}: apply it \
+                 there too",
+                theirs.map_or("none".to_owned(), |generation| generation.to_string())
+            ),
+            Self::SetUnknownToAuthority { set } => {
+                write!(
+                    f,
+                    "the authority has no set `{set}`: load it there, under the same name"
+                )
+            }
+            Self::VersionMismatch { peer, theirs } => write!(
+                f,
+                "{} speaks protocol version {theirs}, which this peer does not: run the same \
+                 build on both",
+                name(peer)
+            ),
+            Self::SaveSkipped { set, difference } => {
+                write!(
+                    f,
+                    "set `{set}` has changed since the save and was skipped: {difference}"
+                )
+            }
+            Self::EventsDropped { count } => {
+                write!(
+                    f,
+                    "{count} events were dropped: call `poll_event` every frame"
+                )
+            }
+        }
+    }
+}
+
+/// Events that wait to be polled.
+#[derive(Debug, Default)]
+pub(crate) struct EventQueue {
+    events: VecDeque<Event>,
+    /// How many at the front were there already when the last update ended.
+    left_over: usize,
+    dropped: u64,
+}
+
+impl EventQueue {
+    pub(crate) fn push(&mut self, event: Event) {
+        self.events.push_back(event);
+    }
+
+    pub(crate) fn report(&mut self, problem: Problem) {
+        tracing::warn!("{problem}");
+        self.push(Event::Problem(problem));
+    }
+
+    pub(crate) fn pop(&mut self) -> Option<Event> {
+        if self.dropped > 0 {
+            let count = std::mem::take(&mut self.dropped);
+            return Some(Event::Problem(Problem::EventsDropped { count }));
+        }
+        self.left_over = self.left_over.saturating_sub(1);
+        self.events.pop_front()
+    }
+
+    /// Drops only what the game had a whole frame to poll, so that one that polls loses nothing.
+    pub(crate) fn end_update(&mut self, keep: usize) {
+        let excess = self.left_over.saturating_sub(keep);
+        if excess > 0 {
+            self.events.drain(..excess);
+            self.dropped += excess as u64;
+        }
+        self.left_over = self.events.len();
+    }
+}

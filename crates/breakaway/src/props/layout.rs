@@ -1,0 +1,116 @@
+//! A prop set's definitions and units, checked and packed.
+
+use std::sync::Arc;
+
+use super::lists::Lists;
+use crate::definition::{Definition, Unit};
+use crate::error::{Error, UnitFault, within_limit};
+use crate::geometry::Geometry;
+use crate::limits::{MAX_DEFINITIONS, MAX_LINKS, MAX_UNITS};
+use crate::space::{Aabb, is_in_range, is_rotation};
+
+#[derive(Debug)]
+pub(crate) struct Layout {
+    pub definitions: Arc<[Definition]>,
+    pub geometry: Geometry,
+    pub links: Lists,
+    /// For each unit that needs support, the units that link to it.
+    pub supporters: Lists,
+    /// For each definition, whether some unit has it.
+    pub is_used: Vec<bool>,
+}
+
+impl Layout {
+    pub(crate) fn new(
+        set: &str,
+        definitions: Arc<[Definition]>,
+        units: &[Unit],
+    ) -> Result<Self, Error> {
+        within_limit(definitions.len(), MAX_DEFINITIONS, "definitions in one set")?;
+        within_limit(units.len(), MAX_UNITS, "units in one set")?;
+        for (index, definition) in (0..).zip(definitions.iter()) {
+            definition
+                .validate()
+                .map_err(|cause| Error::InvalidDefinition {
+                    set: set.to_owned(),
+                    index,
+                    name: definition.name.clone(),
+                    cause,
+                })?;
+        }
+        let mut is_used = vec![false; definitions.len()];
+        let mut link_count = 0;
+        for (index, unit) in (0..).zip(units) {
+            if let Some(cause) = fault_of(unit, definitions.len(), units.len()) {
+                return Err(Error::InvalidUnit {
+                    set: set.to_owned(),
+                    unit: index,
+                    cause,
+                });
+            }
+            is_used[unit.definition as usize] = true;
+            link_count += unit.linked_units.len();
+        }
+        within_limit(link_count, MAX_LINKS, "links in one set")?;
+
+        let linking = if link_count == 0 { &[] } else { units };
+        let pairs = (0..)
+            .zip(linking)
+            .flat_map(|(from, u)| u.linked_units.iter().map(move |&to| (from, to)));
+        let needs_support =
+            |unit: u32| definitions[units[unit as usize].definition as usize].needs_support;
+        let supports = pairs
+            .clone()
+            .filter(|&(from, to)| from != to && needs_support(to));
+        Ok(Self {
+            links: Lists::new(units.len(), pairs),
+            supporters: Lists::new(units.len(), supports.map(|(from, to)| (to, from))),
+            geometry: Geometry::build(&definitions, units),
+            definitions,
+            is_used,
+        })
+    }
+
+    pub(crate) fn definition_of(&self, unit: u32) -> &Definition {
+        // With one definition there is no need to fetch the unit's row.
+        match &*self.definitions {
+            [only] => only,
+            all => &all[self.geometry.definition(unit) as usize],
+        }
+    }
+
+    pub(crate) fn used_definitions(&self) -> impl Iterator<Item = &Definition> {
+        self.definitions
+            .iter()
+            .zip(&self.is_used)
+            .filter(|(_, used)| **used)
+            .map(|(d, _)| d)
+    }
+
+    /// The box around a unit's hit boxes at every level short of broken, in the set's frame.
+    pub(crate) fn standing_bounds(&self, unit: u32) -> Aabb {
+        let definition = self.definition_of(unit);
+        let boxes = (0..definition.max_level()).flat_map(|level| definition.hit_boxes_at(level));
+        boxes
+            .fold(Aabb::EMPTY, |all, one| all.union(one))
+            .placed(&self.geometry.placement(unit))
+    }
+}
+
+fn fault_of(unit: &Unit, definition_count: usize, unit_count: usize) -> Option<UnitFault> {
+    if unit.definition as usize >= definition_count {
+        Some(UnitFault::UnknownDefinition(unit.definition))
+    } else if !is_in_range(unit.placement.position) {
+        Some(UnitFault::Position)
+    } else if !is_rotation(unit.placement.rotation) {
+        Some(UnitFault::Rotation)
+    } else if !is_in_range(unit.placement.scale) {
+        Some(UnitFault::Scale)
+    } else {
+        let stray = unit
+            .linked_units
+            .iter()
+            .find(|&&to| to as usize >= unit_count);
+        stray.map(|&to| UnitFault::LinkOutOfRange(to))
+    }
+}

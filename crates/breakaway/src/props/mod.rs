@@ -1,0 +1,13 @@
+//! What a prop set adds to its levels: where units stand, their links, instances and respawn.
+
+mod instances;
+mod layout;
+mod lists;
+mod prop_set;
+mod respawn;
+
+pub(crate) use instances::Instances;
+pub use instances::{Batch, InstanceChange, InstanceSlot};
+pub(crate) use layout::Layout;
+pub use prop_set::PropSet;
+pub(crate) use respawn::{RespawnRound, RespawnTimers};

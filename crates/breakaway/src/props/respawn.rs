@@ -1,0 +1,202 @@
+//! When units grow back, and which of those that are due may do so together.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use rustc_hash::FxHashMap;
+
+use super::layout::Layout;
+use crate::time::{Millis, NEVER};
+use crate::units::Units;
+
+/// One set's respawn timers.
+#[derive(Debug, Default)]
+pub(crate) struct RespawnTimers {
+    /// The truth. An entry elsewhere that disagrees with it is left over from an earlier timer.
+    due: FxHashMap<u32, Millis>,
+    queue: BinaryHeap<Reverse<(Millis, u32)>>,
+    /// Units that were refused. They all ask again at once, so that a ring of units which need
+    /// each other meets, though each fell due at its own time.
+    refused: Vec<(Millis, u32)>,
+    retry_at: Millis,
+}
+
+impl RespawnTimers {
+    pub(crate) fn start(&mut self, unit: u32, due: Millis) {
+        if self.due.insert(unit, due) == Some(due) {
+            return;
+        }
+        self.queue.push(Reverse((due, unit)));
+        if self.queue.len() > 2 * self.due.len() + 64 {
+            self.queue.clear();
+            self.refused.clear();
+            self.queue
+                .extend(self.due.iter().map(|(&unit, &due)| Reverse((due, unit))));
+        }
+    }
+
+    pub(crate) fn stop(&mut self, unit: u32) {
+        self.due.remove(&unit);
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.due.clear();
+        self.queue.clear();
+        self.refused.clear();
+    }
+
+    pub(crate) fn due_time(&self, unit: u32) -> Option<Millis> {
+        self.due.get(&unit).copied()
+    }
+
+    pub(crate) fn next_due(&self) -> Millis {
+        let retry = if self.refused.is_empty() {
+            NEVER
+        } else {
+            self.retry_at
+        };
+        self.queue
+            .peek()
+            .map_or(retry, |&Reverse((due, _))| retry.min(due))
+    }
+
+    /// Moves into `round` the units that ask again, and at most `limit` that have just fallen due.
+    pub(crate) fn take_due(&mut self, now: Millis, limit: usize, round: &mut RespawnRound) {
+        round.candidates.clear();
+        let mut offer = |due: Millis, unit: u32| {
+            if self.due.get(&unit) == Some(&due) {
+                round.candidates.push(Candidate {
+                    unit,
+                    due,
+                    is_allowed: true,
+                    is_forced: false,
+                });
+            }
+        };
+        if self.retry_at <= now {
+            self.refused
+                .drain(..)
+                .for_each(|(due, unit)| offer(due, unit));
+        }
+        for _ in 0..limit {
+            let Some(&Reverse((due, unit))) = self.queue.peek().filter(|top| top.0.0 <= now) else {
+                break;
+            };
+            self.queue.pop();
+            offer(due, unit);
+        }
+        round
+            .candidates
+            .sort_unstable_by_key(|candidate| candidate.unit);
+        round.candidates.dedup_by_key(|candidate| candidate.unit);
+    }
+
+    /// Keeps the units that `round` refused, to ask again no later than `retry_at`.
+    pub(crate) fn keep_refused(&mut self, round: &RespawnRound, retry_at: Millis) {
+        if self.refused.is_empty() {
+            self.retry_at = retry_at;
+        }
+        self.refused.extend(
+            round
+                .candidates
+                .iter()
+                .filter(|c| !c.is_allowed)
+                .map(|c| (c.due, c.unit)),
+        );
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Candidate {
+    unit: u32,
+    due: Millis,
+    is_allowed: bool,
+    /// The hook allowed it against the default, so it does not depend on its supporters.
+    is_forced: bool,
+}
+
+/// The units of one set that are due at one moment, in order.
+#[derive(Debug, Default)]
+pub(crate) struct RespawnRound {
+    candidates: Vec<Candidate>,
+    newly_refused: Vec<u32>,
+}
+
+impl RespawnRound {
+    pub(crate) fn len(&self) -> usize {
+        self.candidates.len()
+    }
+
+    pub(crate) fn allowed(&self) -> impl Iterator<Item = u32> {
+        self.candidates
+            .iter()
+            .filter(|candidate| candidate.is_allowed)
+            .map(|candidate| candidate.unit)
+    }
+
+    /// Allows the largest group of clear units whose broken supporters are all in the group.
+    pub(crate) fn decide_by_default(
+        &mut self,
+        layout: &Layout,
+        units: &Units,
+        mut is_clear: impl FnMut(u32) -> bool,
+    ) {
+        for index in 0..self.candidates.len() {
+            let unit = self.candidates[index].unit;
+            let stays_broken = |&by: &u32| is_broken(layout, units, by) && self.find(by).is_none();
+            if layout.supporters.of(unit).iter().any(stays_broken) || !is_clear(unit) {
+                self.candidates[index].is_allowed = false;
+                self.newly_refused.push(unit);
+            }
+        }
+        self.refuse_dependants(layout, units);
+    }
+
+    pub(crate) fn ask_hook(
+        &mut self,
+        layout: &Layout,
+        units: &Units,
+        mut can_respawn: impl FnMut(u32, bool) -> bool,
+    ) {
+        for candidate in &mut self.candidates {
+            let by_default = candidate.is_allowed;
+            candidate.is_allowed = can_respawn(candidate.unit, by_default);
+            candidate.is_forced = candidate.is_allowed && !by_default;
+            if by_default && !candidate.is_allowed {
+                self.newly_refused.push(candidate.unit);
+            }
+        }
+        self.refuse_dependants(layout, units);
+    }
+
+    fn refuse_dependants(&mut self, layout: &Layout, units: &Units) {
+        while let Some(refused) = self.newly_refused.pop() {
+            if !is_broken(layout, units, refused) {
+                continue;
+            }
+            for &unit in layout.links.of(refused) {
+                let Some(index) = self.find(unit) else {
+                    continue;
+                };
+                let candidate = &mut self.candidates[index];
+                if candidate.is_allowed
+                    && !candidate.is_forced
+                    && layout.definition_of(unit).needs_support
+                {
+                    candidate.is_allowed = false;
+                    self.newly_refused.push(unit);
+                }
+            }
+        }
+    }
+
+    fn find(&self, unit: u32) -> Option<usize> {
+        self.candidates
+            .binary_search_by_key(&unit, |candidate| candidate.unit)
+            .ok()
+    }
+}
+
+fn is_broken(layout: &Layout, units: &Units, unit: u32) -> bool {
+    units.confirmed_unit_level(unit) >= layout.definition_of(unit).max_level()
+}

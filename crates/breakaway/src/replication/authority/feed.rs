@@ -1,0 +1,100 @@
+//! What the authority offers of each set, whoever listens.
+
+use rustc_hash::FxHashMap;
+
+use super::journal::Journal;
+use crate::collections::UnitSet;
+use crate::fingerprint::Digest;
+use crate::replication::wire::Stamp;
+
+/// Why every client must take a set's state anew.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Reset {
+    Generation,
+    Save,
+    Layout,
+}
+
+/// A client's place in the list of clients, and a subscription's in that client's list.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Subscriber {
+    pub client: u32,
+    pub subscription: u32,
+}
+
+#[derive(Debug)]
+pub(super) struct Feed {
+    pub name_hash: u64,
+    pub digest: Digest,
+    pub epoch: u64,
+    pub reset_at: Stamp,
+    pub revision: u64,
+    pub layout_revision: u64,
+    pub save_revision: u64,
+    /// Changes that are in no record, and that the subscribers have not been handed.
+    pub changes: UnitSet,
+    pub subscribers: Vec<Subscriber>,
+    /// The low half of the stamp of each unit's last respawn, or 0.
+    respawned_at: Vec<u32>,
+}
+
+impl Feed {
+    pub(super) fn new(name_hash: u64, digest: Digest) -> Self {
+        Self {
+            name_hash,
+            digest,
+            epoch: 0,
+            reset_at: 0,
+            revision: 0,
+            layout_revision: 0,
+            save_revision: 0,
+            changes: UnitSet::default(),
+            subscribers: Vec::new(),
+            respawned_at: Vec::new(),
+        }
+    }
+
+    pub(super) fn reset(&mut self, reset: Reset, revision: u64, stamp: Stamp) {
+        (self.epoch, self.revision, self.reset_at) = (revision, revision, stamp);
+        self.changes.reset(self.digest.unit_count);
+        match reset {
+            Reset::Generation => {}
+            Reset::Save => self.save_revision = revision,
+            Reset::Layout => {
+                self.layout_revision = revision;
+                self.respawned_at = vec![0; self.digest.unit_count as usize];
+            }
+        }
+    }
+
+    pub(super) fn note_respawn(&mut self, unit: u32, stamp: Stamp) {
+        self.respawned_at[unit as usize] = (stamp as u32).max(1);
+    }
+
+    pub(super) fn last_respawn(&self, unit: u32, now: Stamp) -> Option<Stamp> {
+        let low = *self
+            .respawned_at
+            .get(unit as usize)
+            .filter(|&&low| low != 0)?;
+        now.checked_sub((now as u32).wrapping_sub(low).into())
+    }
+}
+
+/// Everything that is the same for all clients.
+#[derive(Debug, Default)]
+pub(super) struct Feeds {
+    pub by_slot: Vec<Option<Feed>>,
+    pub slot_by_name: FxHashMap<u64, u32>,
+    pub journal: Journal,
+    pub stamp: Stamp,
+}
+
+impl Feeds {
+    pub(super) fn get(&self, slot: u32) -> Option<&Feed> {
+        self.by_slot.get(slot as usize)?.as_ref()
+    }
+
+    pub(super) fn get_mut(&mut self, slot: u32) -> Option<&mut Feed> {
+        self.by_slot.get_mut(slot as usize)?.as_mut()
+    }
+}

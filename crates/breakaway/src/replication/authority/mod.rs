@@ -1,0 +1,21 @@
+//! The authority's side.
+//!
+//! A change is noted once, whatever the number of clients: a raise with its impact in the
+//! [`journal`], anything else as a bit in its set's [`feed`]. Before sending, those notes are
+//! handed out to each client's [`session`]. What a datagram held is remembered in its [`flow`]
+//! until it is acked or given up, and then it is either forgotten or owed again.
+
+mod endpoint;
+mod feed;
+mod flow;
+mod journal;
+mod packer;
+mod remote;
+mod session;
+mod source;
+mod subscription;
+
+pub(crate) use endpoint::AuthoritySide;
+pub(crate) use feed::Reset;
+pub(crate) use journal::Raise;
+pub(crate) use source::{Claim, Request, Source};

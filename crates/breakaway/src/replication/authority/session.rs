@@ -1,0 +1,336 @@
+//! One connection of one client: its subscriptions, and all that it is owed.
+
+use std::collections::VecDeque;
+
+use glam::Vec3;
+use rustc_hash::FxHashMap;
+
+use super::feed::{Feeds, Subscriber};
+use super::flow::{Flow, Fresh, Parcel, SetPart};
+use super::source::Source;
+use super::subscription::{Delivery, Subscription};
+use crate::events::Refusal;
+use crate::limits::{MAX_PENDING_CLAIMS, MAX_SETS};
+use crate::time::Millis;
+
+/// How often raises that wait for the budget are checked for having gone stale.
+const TIDY_EVERY: Millis = 100;
+/// How often a backlog is searched for what is near.
+const SEARCH_EVERY: Millis = 500;
+
+#[derive(Debug)]
+pub(super) struct Session {
+    pub id: u32,
+    pub token: u32,
+    /// Whether the client has used the id, and so needs no more welcome.
+    pub is_confirmed: bool,
+    pub flow: Flow,
+    pub messages_taken: u64,
+    pub owes_message_ack: bool,
+    /// After a loss even an empty datagram is owed: it is how the client learns that it has all.
+    pub owes_datagram: bool,
+    /// The client's latest time, and when it came.
+    pub time_to_echo: Option<(Millis, Millis)>,
+    pub echo_from: Millis,
+    pub owed: Owed,
+    by_load: FxHashMap<u64, u32>,
+    by_name: FxHashMap<u64, u32>,
+    vacant: Vec<u32>,
+    tidy_at: Millis,
+    search_at: Millis,
+    /// Where the client was when the unsent snapshots were last searched.
+    searched_from: Option<Vec3>,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Owed {
+    pub subscriptions: Vec<Subscription>,
+    pub refusals: VecDeque<(u64, Refusal)>,
+    pub fresh: VecDeque<Fresh>,
+    pub is_fresh_sorted: bool,
+    /// Subscription and unit of the backlog that is near the client, the next one last.
+    pub near: Vec<(u32, u32)>,
+    /// The subscriptions that may be owed something, served in turn.
+    pub queue: VecDeque<u32>,
+}
+
+impl Owed {
+    pub(super) fn is_empty(&self) -> bool {
+        self.refusals.is_empty()
+            && self.fresh.is_empty()
+            && self.near.is_empty()
+            && self.queue.is_empty()
+    }
+
+    /// Changes a subscription, and queues it if it is then owed something.
+    pub(super) fn change(&mut self, index: u32, change: impl FnOnce(&mut Subscription)) {
+        let subscription = &mut self.subscriptions[index as usize];
+        change(subscription);
+        if subscription.owes_anything() && !std::mem::replace(&mut subscription.is_queued, true) {
+            self.queue.push_back(index);
+        }
+    }
+
+    pub(super) fn add_fresh(&mut self, fresh: Fresh) {
+        self.fresh.push_back(fresh);
+        self.is_fresh_sorted = false;
+    }
+
+    pub(super) fn add_refusal(&mut self, message: u64, reason: Refusal) {
+        // A client that misses one only waits for its prediction to time out.
+        if self.refusals.len() < MAX_PENDING_CLAIMS as usize {
+            self.refusals.push_back((message, reason));
+        }
+    }
+
+    /// Whether a raise is still to be sent as such. One that has gone stale is owed as a plain level.
+    pub(super) fn is_still_fresh(&mut self, fresh: &Fresh, feeds: &Feeds) -> bool {
+        if fresh.record < self.subscriptions[fresh.subscription as usize].first_record {
+            return false;
+        }
+        let record = feeds.journal.get(fresh.record);
+        if record.is_none() {
+            self.change(fresh.subscription, |subscription| {
+                subscription.dirty.insert(fresh.unit)
+            });
+        }
+        record.is_some_and(|record| !record.is_superseded)
+    }
+
+    fn resolve(&mut self, parcel: Parcel, has_arrived: bool, feeds: &Feeds) {
+        match parcel {
+            Parcel::OfSet {
+                part: SetPart::Levels { .. } | SetPart::Snapshot { .. },
+                ..
+            }
+            | Parcel::Fresh(_)
+            | Parcel::Refusal(..)
+                if has_arrived => {}
+            Parcel::Fresh(fresh) => self.add_fresh(fresh),
+            Parcel::Refusal(message, reason) => self.add_refusal(message, reason),
+            Parcel::OfSet {
+                subscription,
+                serial,
+                part,
+            } => self.change(subscription, |subscription| {
+                let feed = subscription.slot.and_then(|slot| feeds.get(slot));
+                let Some(feed) = feed.filter(|_| subscription.serial == serial) else {
+                    return;
+                };
+                let delivery = if has_arrived {
+                    Delivery::Acked
+                } else {
+                    Delivery::Owed
+                };
+                match part {
+                    SetPart::Intro { revision } => {
+                        if revision == feed.revision && subscription.intro != Delivery::Acked {
+                            subscription.intro = delivery;
+                        }
+                    }
+                    SetPart::Digest => subscription.digest = delivery,
+                    SetPart::Levels { start, end } => subscription.dirty.insert_range(start, end),
+                    SetPart::Snapshot { start, end } => match subscription.snapshot.last_mut() {
+                        Some(next) if next.end == start => next.end = end,
+                        _ => subscription.snapshot.push(start..end),
+                    },
+                }
+            }),
+        }
+    }
+
+    /// How many units have yet to be sent.
+    pub(super) fn backlog(&self) -> u64 {
+        let of = |&index: &u32| {
+            let subscription = &self.subscriptions[index as usize];
+            u64::from(subscription.dirty.len()) + u64::from(subscription.snapshot_units())
+        };
+        self.fresh.len() as u64 + self.queue.iter().map(of).sum::<u64>()
+    }
+
+    /// Roughly: two bytes for each unit to be named, or a bit for each in the set.
+    fn backlog_bytes(&self, source: &impl Source) -> u64 {
+        let of = |&index: &u32| {
+            let subscription = &self.subscriptions[index as usize];
+            let units = source.units(subscription.slot?);
+            let count = u64::from(units.unit_count()).max(1);
+            let in_snapshot = u64::from(units.damaged_unit_count())
+                * u64::from(subscription.snapshot_units())
+                / count;
+            Some((2 * (in_snapshot + u64::from(subscription.dirty.len()))).min(count / 8))
+        };
+        self.queue.iter().filter_map(of).sum()
+    }
+}
+
+impl Session {
+    pub(super) fn new(id: u32, token: u32) -> Self {
+        Self {
+            id,
+            token,
+            is_confirmed: false,
+            flow: Flow::new(),
+            messages_taken: 0,
+            owes_message_ack: false,
+            owes_datagram: true,
+            time_to_echo: None,
+            echo_from: 0,
+            owed: Owed::default(),
+            by_load: FxHashMap::default(),
+            by_name: FxHashMap::default(),
+            vacant: Vec::new(),
+            tidy_at: 0,
+            search_at: 0,
+            searched_from: None,
+        }
+    }
+
+    pub(super) fn by_load(&self, load: u64) -> Option<u32> {
+        self.by_load.get(&load).copied()
+    }
+
+    pub(super) fn by_name(&self, name_hash: u64) -> Option<u32> {
+        self.by_name.get(&name_hash).copied()
+    }
+
+    pub(super) fn subscribe(&mut self, client: u32, load: u64, name_hash: u64, feeds: &mut Feeds) {
+        if let Some(index) = self.by_load(load) {
+            self.unsubscribe(client, index, feeds);
+        }
+        if let Some(index) = self.by_name(name_hash) {
+            self.unsubscribe(client, index, feeds);
+        }
+        if self.by_load.len() >= MAX_SETS as usize {
+            return;
+        }
+        let index = self.vacant.pop().unwrap_or_else(|| {
+            self.owed.subscriptions.push(Subscription::default());
+            self.owed.subscriptions.len() as u32 - 1
+        });
+        self.by_load.insert(load, index);
+        self.by_name.insert(name_hash, index);
+        let subscription = &mut self.owed.subscriptions[index as usize];
+        (subscription.load, subscription.name_hash) = (load, name_hash);
+        self.attach(client, index, feeds);
+    }
+
+    /// Ties a subscription to the feed of its name, if there is one.
+    pub(super) fn attach(&mut self, client: u32, index: u32, feeds: &mut Feeds) {
+        let slot = feeds
+            .slot_by_name
+            .get(&self.owed.subscriptions[index as usize].name_hash)
+            .copied();
+        if let Some(feed) = slot.and_then(|slot| feeds.get_mut(slot)) {
+            feed.subscribers.push(Subscriber {
+                client,
+                subscription: index,
+            });
+        }
+        self.restart(index, slot, false, feeds);
+        self.owed.change(index, Subscription::forget_layout);
+    }
+
+    pub(super) fn restart(
+        &mut self,
+        index: u32,
+        slot: Option<u32>,
+        starts_intact: bool,
+        feeds: &Feeds,
+    ) {
+        self.owed.change(index, |subscription| {
+            subscription.restart(slot, starts_intact, feeds)
+        });
+        self.owed.near.clear();
+        self.searched_from = None;
+    }
+
+    pub(super) fn unsubscribe(&mut self, client: u32, index: u32, feeds: &mut Feeds) {
+        let subscription = &self.owed.subscriptions[index as usize];
+        self.by_load.remove(&subscription.load);
+        self.by_name.remove(&subscription.name_hash);
+        if let Some(feed) = subscription.slot.and_then(|slot| feeds.get_mut(slot)) {
+            feed.subscribers.retain(|&other| {
+                other
+                    != Subscriber {
+                        client,
+                        subscription: index,
+                    }
+            });
+        }
+        self.restart(index, None, false, feeds);
+        self.vacant.push(index);
+    }
+
+    pub(super) fn close(self, client: u32, feeds: &mut Feeds) {
+        for slot in self
+            .owed
+            .subscriptions
+            .iter()
+            .filter_map(|subscription| subscription.slot)
+        {
+            if let Some(feed) = feeds.get_mut(slot) {
+                feed.subscribers
+                    .retain(|subscriber| subscriber.client != client);
+            }
+        }
+    }
+
+    /// Owes again what was lost. Returns how many datagrams that was.
+    pub(super) fn update(&mut self, now: Millis, feeds: &Feeds) -> u64 {
+        let lost = self.flow.resolve(now, |parcel, has_arrived| {
+            self.owed.resolve(parcel, has_arrived, feeds)
+        });
+        self.owes_datagram |= lost > 0;
+        if !self.owed.fresh.is_empty() && now >= self.tidy_at {
+            self.tidy_at = now + TIDY_EVERY;
+            let mut fresh = std::mem::take(&mut self.owed.fresh);
+            fresh.retain(|fresh| self.owed.is_still_fresh(fresh, feeds));
+            self.owed.fresh = fresh;
+        }
+        lost
+    }
+
+    /// If the backlog is more than `patience` bytes, puts what is near the client ahead of it.
+    pub(super) fn search_near(
+        &mut self,
+        now: Millis,
+        (center, radius): (Vec3, f32),
+        patience: u64,
+        feeds: &Feeds,
+        source: &impl Source,
+    ) {
+        let is_due =
+            now >= self.search_at && !self.owed.queue.is_empty() && self.owed.near.is_empty();
+        if !is_due || self.flow.is_stalled(now) || self.owed.backlog_bytes(source) <= patience {
+            return;
+        }
+        self.search_at = now + SEARCH_EVERY;
+        // A snapshot does not note which units went ahead of it, so search it only from a new place.
+        let has_moved = self
+            .searched_from
+            .is_none_or(|from| from.distance(center) > radius / 2.0);
+        if has_moved {
+            self.searched_from = Some(center);
+        }
+        source.for_each_near(center, radius, |slot, unit| {
+            let Some(&index) = feeds
+                .get(slot)
+                .and_then(|feed| self.by_name.get(&feed.name_hash))
+            else {
+                return;
+            };
+            let subscription = &self.owed.subscriptions[index as usize];
+            let is_in_snapshot = || {
+                source.units(slot).confirmed_unit_level(unit) > 0
+                    && subscription
+                        .snapshot
+                        .iter()
+                        .any(|range| range.contains(&unit))
+            };
+            if subscription.dirty.contains(unit) || has_moved && is_in_snapshot() {
+                self.owed.near.push((index, unit));
+            }
+        });
+        self.owed.near.sort_unstable_by(|a, b| b.cmp(a));
+    }
+}

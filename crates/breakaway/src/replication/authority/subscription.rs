@@ -1,0 +1,90 @@
+//! What one client is still owed of one set.
+
+use std::ops::Range;
+
+use super::feed::Feeds;
+use crate::collections::UnitSet;
+use crate::replication::wire::Stamp;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Delivery {
+    #[default]
+    Owed,
+    InFlight,
+    Acked,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Subscription {
+    pub load: u64,
+    pub name_hash: u64,
+    /// None while the authority has no such set.
+    pub slot: Option<u32>,
+    /// It changes with every restart, so that what was in flight before can be told apart.
+    pub serial: u32,
+    pub since: Stamp,
+    pub starts_intact: bool,
+    /// Records from this one on reach the client as fresh raises, so plain levels leave them out.
+    pub first_record: u64,
+    pub intro: Delivery,
+    pub digest: Delivery,
+    /// Whether the client's layout is the feed's, once it has said.
+    pub layout_matches: Option<bool>,
+    /// Ranges that are yet to be sent whole, the next one last.
+    pub snapshot: Vec<Range<u32>>,
+    /// Units whose level is yet to be sent.
+    pub dirty: UnitSet,
+    /// Dirty units are taken in a circle, so that busy low indices starve no others.
+    pub dirty_cursor: u32,
+    pub is_snapshot_turn: bool,
+    pub is_queued: bool,
+}
+
+impl Subscription {
+    /// Forgets what was owed, and owes the set's present state instead.
+    pub(super) fn restart(&mut self, slot: Option<u32>, starts_intact: bool, feeds: &Feeds) {
+        let unit_count = slot
+            .and_then(|slot| feeds.get(slot))
+            .map_or(0, |feed| feed.digest.unit_count);
+        self.slot = slot;
+        self.serial = self.serial.wrapping_add(1);
+        self.since = feeds.stamp;
+        self.starts_intact = starts_intact;
+        self.first_record = feeds.journal.next_number();
+        self.intro = Delivery::Owed;
+        if self.digest == Delivery::InFlight {
+            self.digest = Delivery::Owed;
+        }
+        self.dirty.reset(unit_count);
+        self.snapshot.clear();
+        if !starts_intact && unit_count > 0 {
+            self.snapshot.push(0..unit_count);
+        }
+    }
+
+    pub(super) fn forget_layout(&mut self) {
+        self.digest = Delivery::Owed;
+        self.layout_matches = None;
+    }
+
+    pub(super) fn owes_anything(&self) -> bool {
+        let owes_levels = !self.dirty.is_empty() || !self.snapshot.is_empty();
+        self.slot.is_some()
+            && (owes_levels || self.intro == Delivery::Owed || self.digest == Delivery::Owed)
+    }
+
+    pub(super) fn snapshot_units(&self) -> u32 {
+        self.snapshot
+            .iter()
+            .map(|range| range.end - range.start)
+            .sum()
+    }
+
+    /// Whether a unit's present level is on its way as a fresh raise, or has arrived as one.
+    pub(super) fn goes_as_raise(&self, slot: u32, unit: u32, feeds: &Feeds) -> bool {
+        feeds
+            .journal
+            .current(slot, unit)
+            .is_some_and(|record| record >= self.first_record)
+    }
+}

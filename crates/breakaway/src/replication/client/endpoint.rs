@@ -1,0 +1,509 @@
+//! A client's door to the authority.
+
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashMap;
+
+use super::authority_clock::AuthorityClock;
+use super::mirror::Mirror;
+use super::news::News;
+use super::outbox::Outbox;
+use super::receipts::Receipts;
+use super::replicas::Replicas;
+use crate::collections::{Agenda, Inbox};
+use crate::error::Error;
+use crate::events::{ClaimStatus, Problem, Refusal};
+use crate::ids::Peer;
+use crate::limits::{MAX_DATAGRAM_BYTES, MAX_PENDING_CLAIMS, MAX_SETS};
+use crate::replication::wire::downstream::{self, Downstream, Entry, SectionHeader, State};
+use crate::replication::wire::upstream::{Greeting, Header, Message};
+use crate::replication::wire::{BitWriter, PROTOCOL_VERSION, name_hash};
+use crate::settings::Settings;
+use crate::stats::Stats;
+use crate::time::{Millis, NEVER, millis};
+use crate::units::PredictionId;
+
+/// What one update takes: more than the authority ever has in flight, twice over.
+const MOST_DATAGRAMS: usize = 1024;
+/// How often a hello is repeated, and a datagram of an unknown session is answered.
+const HELLO_EVERY: Millis = 250;
+/// After this long unanswered, the token jumps, in case the authority takes it for an earlier one.
+const HELLO_PATIENCE: Millis = 10_000;
+const TOKEN_JUMP: u32 = 1024;
+/// How long a claim is remembered, for a refusal to name.
+const CLAIM_MEMORY: Millis = 10_000;
+
+#[derive(Clone, Copy, Debug)]
+struct Claim {
+    slot: u32,
+    unit: u32,
+    prediction: PredictionId,
+    at: Millis,
+}
+
+/// What lasts for one session.
+#[derive(Debug, Default)]
+struct Connection {
+    session: Option<u32>,
+    receipts: Receipts,
+    clock: AuthorityClock,
+    outbox: Outbox,
+    /// By the number of their message.
+    claims: VecDeque<(u64, Claim)>,
+    owes_datagram: bool,
+    last_sent_at: Option<Millis>,
+    first_sent_at: Option<Millis>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct ClientSide {
+    connection: Connection,
+    token: u32,
+    mirrors: Vec<Option<Mirror>>,
+    slot_by_load: FxHashMap<u64, u32>,
+    next_load: u64,
+    /// Claims on units of which there is no news yet, or of a generation that has yet to come.
+    held_claims: Vec<Claim>,
+    /// When to look whether a set is still waiting.
+    waits: Agenda,
+    stats: Stats,
+    other_version: Option<u16>,
+    inbox: Inbox,
+    state: State,
+    raised_units: Vec<u32>,
+    writer: BitWriter,
+}
+
+impl ClientSide {
+    pub(crate) fn new(seed: u32) -> Self {
+        Self {
+            token: seed,
+            ..Self::default()
+        }
+    }
+
+    pub(crate) fn stats(&self) -> Stats {
+        let backlog = self
+            .mirrors
+            .iter()
+            .flatten()
+            .map(|mirror| u64::from(mirror.unheard))
+            .sum();
+        Stats {
+            round_trip: self.connection.clock.round_trip.seconds(),
+            backlog,
+            ..self.stats
+        }
+    }
+
+    pub(crate) fn is_set_caught_up(&self, slot: u32) -> bool {
+        self.mirrors
+            .get(slot as usize)
+            .and_then(Option::as_ref)
+            .is_some_and(Mirror::is_caught_up)
+    }
+
+    pub(crate) fn is_caught_up(&self) -> bool {
+        self.connection.receipts.is_complete()
+            && self.mirrors.iter().flatten().all(Mirror::is_caught_up)
+    }
+
+    /// Begins a new session, and subscribes to every set again.
+    pub(crate) fn reconnect(&mut self, world: &impl Replicas) {
+        tracing::debug!("connecting anew");
+        self.connection = Connection::default();
+        self.token = self.token.wrapping_add(1);
+        self.other_version = None;
+        self.slot_by_load.clear();
+        for slot in 0..self.mirrors.len() as u32 {
+            if self.mirrors[slot as usize].is_some() {
+                self.subscribe(slot, world);
+            }
+        }
+    }
+
+    pub(crate) fn subscribe(&mut self, slot: u32, world: &impl Replicas) {
+        if self.mirrors.len() <= slot as usize {
+            self.mirrors.resize_with(slot as usize + 1, || None);
+        }
+        let load = self.next_load;
+        self.next_load += 1;
+        self.mirrors[slot as usize]
+            .get_or_insert_with(|| Mirror::new(slot, load))
+            .start_over(load);
+        self.slot_by_load.insert(load, slot);
+        self.connection.outbox.push(Message::Subscribe {
+            load,
+            name_hash: name_hash(world.name(slot)),
+        });
+    }
+
+    pub(crate) fn unsubscribe(&mut self, slot: u32, world: &impl Replicas) {
+        let Some(mirror) = self.mirrors.get_mut(slot as usize).and_then(Option::take) else {
+            return;
+        };
+        self.slot_by_load.remove(&mirror.load);
+        self.held_claims.retain(|claim| claim.slot != slot);
+        self.connection
+            .claims
+            .retain(|(_, claim)| claim.slot != slot);
+        self.connection
+            .outbox
+            .push(Message::Unsubscribe { load: mirror.load });
+        // Streaming while cut off would grow the queue for ever; a new session says only what is loaded.
+        if self.connection.outbox.len() > 3 * MAX_SETS as usize {
+            self.reconnect(world);
+        }
+    }
+
+    pub(crate) fn layout_changed(&mut self, slot: u32, world: &mut impl Replicas) {
+        if let Some(mirror) = &mut self.mirrors[slot as usize] {
+            mirror.is_live = false;
+            mirror.compare_layouts(&mut self.connection.outbox, world);
+        }
+    }
+
+    pub(crate) fn generation_applied(
+        &mut self,
+        slot: u32,
+        generation: u32,
+        did_reset: bool,
+        report_at: Millis,
+        world: &mut impl Replicas,
+    ) {
+        if let Some(mirror) = &mut self.mirrors[slot as usize] {
+            mirror.take_generation(generation, did_reset, world);
+            self.waits.set(slot, report_at);
+        }
+    }
+
+    /// Looks at `at` whether the set is still waiting for the authority.
+    pub(crate) fn watch(&mut self, slot: u32, at: Millis) {
+        self.waits.set(slot, at);
+    }
+
+    pub(crate) fn has_room_for_claim(&self) -> bool {
+        self.held_claims.len() + self.connection.outbox.claim_count() < MAX_PENDING_CLAIMS as usize
+    }
+
+    pub(crate) fn claim(
+        &mut self,
+        slot: u32,
+        unit: u32,
+        prediction: PredictionId,
+        now: Millis,
+        world: &mut impl Replicas,
+    ) {
+        let claim = Claim {
+            slot,
+            unit,
+            prediction,
+            at: now,
+        };
+        if self.has_room_for_claim() && !self.try_to_send(claim, world) {
+            self.held_claims.push(claim);
+        }
+    }
+
+    fn try_to_send(&mut self, claim: Claim, world: &mut impl Replicas) -> bool {
+        let mirror = self.mirrors[claim.slot as usize]
+            .as_ref()
+            .filter(|mirror| mirror.is_live);
+        let Some((mirror, heard_at)) =
+            mirror.and_then(|mirror| Some((mirror, mirror.heard_at(claim.unit)?)))
+        else {
+            return false;
+        };
+        let message = Message::Claim {
+            load: mirror.load,
+            epoch: mirror.epoch,
+            unit: claim.unit,
+            heard_at,
+        };
+        self.connection
+            .claims
+            .push_back((self.connection.outbox.push(message), claim));
+        self.stats.claims += 1;
+        world.report_claim(claim.slot, claim.unit, ClaimStatus::Made);
+        true
+    }
+
+    pub(crate) fn handle_datagram(
+        &mut self,
+        bytes: &[u8],
+        world: &mut impl Replicas,
+    ) -> Result<(), Error> {
+        self.stats.count_received(bytes.len());
+        let fits = bytes.len() <= MAX_DATAGRAM_BYTES as usize;
+        match fits
+            .then(|| downstream::read(bytes, &mut self.state))
+            .flatten()
+        {
+            Some(Downstream::OtherVersion(theirs)) => {
+                if self.other_version.replace(theirs).is_none() {
+                    world.report(Problem::VersionMismatch {
+                        peer: Peer::Authority,
+                        theirs,
+                    });
+                }
+                return Err(Error::VersionMismatch {
+                    ours: PROTOCOL_VERSION,
+                    theirs,
+                });
+            }
+            Some(_) if self.inbox.len() < MOST_DATAGRAMS => self.inbox.push(bytes),
+            Some(_) => self.stats.datagrams_rejected += 1,
+            None => {
+                self.stats.datagrams_rejected += 1;
+                return Err(Error::MalformedDatagram);
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn update(&mut self, now: Millis, settings: &Settings, world: &mut impl Replicas) {
+        if !self.inbox.is_empty() {
+            self.read_inbox(now, settings, world);
+        }
+        let mut held = std::mem::take(&mut self.held_claims);
+        held.retain(|&claim| {
+            world.units(claim.slot).is_prediction_live(claim.prediction)
+                && !self.try_to_send(claim, world)
+        });
+        self.held_claims = held;
+        while self
+            .connection
+            .claims
+            .pop_front_if(|(_, claim)| claim.at + CLAIM_MEMORY < now)
+            .is_some()
+        {}
+        while let Some(slot) = self.waits.pop_due(now) {
+            self.report_wait(slot, now + millis(settings.report_wait_after).max(1), world);
+        }
+        if self.connection.session.is_none()
+            && self
+                .connection
+                .first_sent_at
+                .is_some_and(|at| now > at + HELLO_PATIENCE)
+        {
+            self.token = self.token.wrapping_add(TOKEN_JUMP);
+            self.connection.first_sent_at = None;
+        }
+    }
+
+    fn report_wait(&mut self, slot: u32, look_again_at: Millis, world: &mut impl Replicas) {
+        let Some(mirror) = &self.mirrors[slot as usize] else {
+            return;
+        };
+        let has_heard_all =
+            self.connection.receipts.is_complete() && self.connection.outbox.len() == 0;
+        let set = || world.name(slot).to_owned();
+        let problem = match (mirror.intro, mirror.awaited_generation()) {
+            (Some(intro), Some(ours)) => Problem::GenerationAhead {
+                set: set(),
+                ours,
+                theirs: intro.generation,
+            },
+            (Some(_), None) => return,
+            (None, _) if has_heard_all => Problem::SetUnknownToAuthority { set: set() },
+            (None, _) => return self.waits.set(slot, look_again_at),
+        };
+        world.report(problem);
+    }
+
+    fn read_inbox(&mut self, now: Millis, settings: &Settings, world: &mut impl Replicas) {
+        let (mut inbox, mut state) = (
+            std::mem::take(&mut self.inbox),
+            std::mem::take(&mut self.state),
+        );
+        for datagram in inbox.iter() {
+            let connection = &mut self.connection;
+            let is_ours = match downstream::read(datagram, &mut state) {
+                Some(Downstream::NoSession(id)) if connection.session == Some(id) => {
+                    self.reconnect(world);
+                    continue;
+                }
+                Some(Downstream::State) => {
+                    if connection.session.is_none() && state.header.welcome == Some(self.token) {
+                        tracing::debug!("connected");
+                        connection.session = Some(state.header.session);
+                    }
+                    connection.session == Some(state.header.session)
+                }
+                _ => false,
+            };
+            // The answer to a stranger draws a `NoSession` if it is this session that has ended.
+            connection.owes_datagram |= is_ours
+                || connection
+                    .last_sent_at
+                    .is_none_or(|at| now >= at + HELLO_EVERY);
+            if is_ours
+                && !connection.receipts.has(state.header.sequence)
+                && self.take_state(&state, now, settings, world)
+            {
+                self.connection
+                    .receipts
+                    .add(&state.header, state.has_more, now);
+            }
+        }
+        inbox.clear();
+        (self.inbox, self.state) = (inbox, state);
+    }
+
+    /// Returns whether all of it could be read.
+    fn take_state(
+        &mut self,
+        state: &State,
+        now: Millis,
+        settings: &Settings,
+        world: &mut impl Replicas,
+    ) -> bool {
+        let transit = self.connection.clock.transit(&state.header, now);
+        if let Some(taken) = state.header.messages_taken {
+            self.connection.outbox.acknowledge(taken);
+        }
+        let mut is_whole = true;
+        for (section, entries) in &state.sections {
+            let report_at = now + millis(settings.report_wait_after);
+            let Some((slot, as_of)) =
+                self.open_section(section, state.header.stamp, report_at, world)
+            else {
+                continue;
+            };
+            let Some(mirror) = &mut self.mirrors[slot as usize] else {
+                continue;
+            };
+            let mut news = News {
+                mirror,
+                world,
+                as_of,
+            };
+            for entry in &state.entries[entries.clone()] {
+                match entry {
+                    Entry::Digest(digest) => {
+                        news.mirror
+                            .take_digest(*digest, &mut self.connection.outbox, news.world)
+                    }
+                    Entry::Levels { snapshot, runs } => {
+                        news.take_levels(snapshot.clone(), &state.runs[runs.clone()])
+                    }
+                    Entry::Raise {
+                        age,
+                        impact,
+                        members,
+                    } => {
+                        let timing = (*age, age + transit <= millis(settings.fresh_window));
+                        is_whole &= news.take_raise(
+                            &state.members[members.clone()],
+                            timing,
+                            *impact,
+                            &mut self.raised_units,
+                        );
+                    }
+                }
+            }
+        }
+        // After the state, so that a unit which another has broken meanwhile does not flicker.
+        state
+            .refusals
+            .iter()
+            .for_each(|&(message, reason)| self.take_refusal(message, reason, world));
+        is_whole
+    }
+
+    /// The slot that a section is for and its stamp in that mirror's terms, unless it is out of date.
+    fn open_section(
+        &mut self,
+        section: &SectionHeader,
+        stamp: u64,
+        report_at: Millis,
+        world: &mut impl Replicas,
+    ) -> Option<(u32, u32)> {
+        let slot = *self.slot_by_load.get(&section.load)?;
+        let mirror = self.mirrors[slot as usize].as_mut()?;
+        let is_news = |intro: &downstream::Intro| {
+            mirror.intro.is_none_or(|known| {
+                known.revision < intro.revision && mirror.epoch <= section.epoch
+            })
+        };
+        if let Some(intro) = section.intro.filter(is_news) {
+            let was_waiting = mirror.awaited_generation().is_some();
+            mirror.take_intro(section.epoch, intro, &mut self.connection.outbox, world);
+            match mirror.awaited_generation() {
+                None => self.waits.set(slot, NEVER),
+                Some(_) if !was_waiting => self.waits.set(slot, report_at),
+                Some(_) => {}
+            }
+        }
+        let since = mirror
+            .intro
+            .filter(|_| mirror.epoch == section.epoch)?
+            .since;
+        let as_of = i32::try_from(stamp.checked_sub(since)? + 1);
+        if as_of.is_err() {
+            // After 24 days in one epoch the stamps no longer fit, so begin again.
+            self.slot_by_load.remove(&section.load);
+            self.subscribe(slot, world);
+        }
+        Some((slot, as_of.ok()? as u32))
+    }
+
+    fn take_refusal(&mut self, message: u64, reason: Refusal, world: &mut impl Replicas) {
+        let claims = &mut self.connection.claims;
+        let found = claims.binary_search_by_key(&message, |&(number, _)| number);
+        let Some((_, claim)) = found.ok().and_then(|index| claims.remove(index)) else {
+            return;
+        };
+        self.stats.claims_refused += 1;
+        world.report_claim(claim.slot, claim.unit, ClaimStatus::Refused(reason));
+        world.end_prediction(claim.slot, claim.prediction);
+    }
+
+    pub(crate) fn poll_datagram(
+        &mut self,
+        now: Millis,
+        settings: &Settings,
+        bytes: &mut Vec<u8>,
+    ) -> bool {
+        let connection = &mut self.connection;
+        let half_trip = connection
+            .clock
+            .round_trip
+            .seconds()
+            .map(|seconds| millis(seconds / 2.0));
+        let has_messages = connection.outbox.is_due(
+            now,
+            half_trip.map_or(HELLO_EVERY, |half| half.clamp(50, HELLO_EVERY)),
+        );
+        let is_hello_due = connection.session.is_none()
+            && connection
+                .last_sent_at
+                .is_none_or(|at| now >= at + HELLO_EVERY);
+        if !(has_messages || is_hello_due || connection.owes_datagram) {
+            return false;
+        }
+        let greeting = connection
+            .session
+            .map_or(Greeting::Hello(self.token), Greeting::Session);
+        Header {
+            greeting,
+            time: now,
+            ack: connection.receipts.ack(now),
+            first_message: connection.outbox.cursor(),
+        }
+        .write(&mut self.writer);
+        if has_messages {
+            connection.outbox.write(
+                &mut self.writer,
+                settings.budget.datagram_bytes as usize * 8 - 1,
+            );
+        }
+        self.writer.flag(false);
+        self.writer.finish(bytes);
+        connection.owes_datagram = false;
+        connection.last_sent_at = Some(now);
+        connection.first_sent_at.get_or_insert(now);
+        self.stats.count_sent(bytes.len());
+        true
+    }
+}

@@ -1,0 +1,233 @@
+//! A client's copy of the authority's state of one set, and whether the world may see it.
+
+use super::outbox::Outbox;
+use super::replicas::Replicas;
+use crate::events::Problem;
+use crate::fingerprint::{Digest, LayoutDifference};
+use crate::ids::Peer;
+use crate::replication::wire::Stamp;
+use crate::replication::wire::downstream::Intro;
+use crate::replication::wire::upstream::Message;
+use crate::units::{Cause, is_newer};
+
+/// A generation that the game gave this client, and that the authority is not known to have reached.
+#[derive(Clone, Copy, Debug)]
+struct Given {
+    generation: u32,
+    /// Whether it made the units intact. A first one does not.
+    did_reset: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+enum Fit {
+    /// One of the two layouts is not here yet.
+    #[default]
+    Unknown,
+    Matches,
+    Differs(LayoutDifference),
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Mirror {
+    pub slot: u32,
+    pub load: u64,
+    pub epoch: u64,
+    pub intro: Option<Intro>,
+    /// While the mirror is live, these are the world's confirmed levels.
+    pub levels: Vec<u8>,
+    /// For each unit, 1 more than the milliseconds from the intro's `since` to its latest news; 0 for none.
+    pub heard: Vec<u32>,
+    /// How many units there is no news of.
+    pub unheard: u32,
+    pub is_live: bool,
+    digest: Option<Digest>,
+    fit: Fit,
+    given: Option<Given>,
+}
+
+impl Mirror {
+    pub(super) fn new(slot: u32, load: u64) -> Self {
+        Self {
+            slot,
+            load,
+            ..Self::default()
+        }
+    }
+
+    /// Forgets what the authority has said, for another subscription. The world keeps what it shows.
+    pub(super) fn start_over(&mut self, load: u64) {
+        *self = Self {
+            given: self.given,
+            ..Self::new(self.slot, load)
+        };
+    }
+
+    pub(super) fn has_same_layout(&self) -> bool {
+        self.fit == Fit::Matches
+    }
+
+    pub(super) fn is_caught_up(&self) -> bool {
+        self.is_live && self.unheard == 0
+    }
+
+    pub(super) fn heard_at(&self, unit: u32) -> Option<Stamp> {
+        let heard = self.heard.get(unit as usize)?.checked_sub(1)?;
+        Some(self.intro?.since + u64::from(heard))
+    }
+
+    /// The generation that this client waits for the authority to reach.
+    pub(super) fn awaited_generation(&self) -> Option<u32> {
+        let theirs = self.intro?.generation;
+        let is_ahead = |given: &Given| {
+            theirs.map_or(given.did_reset, |theirs| is_newer(given.generation, theirs))
+        };
+        self.given.filter(is_ahead).map(|given| given.generation)
+    }
+
+    /// The game has applied a generation to the world's units.
+    pub(super) fn take_generation(
+        &mut self,
+        generation: u32,
+        did_reset: bool,
+        world: &mut impl Replicas,
+    ) {
+        self.given = Some(Given {
+            generation,
+            did_reset,
+        });
+        self.follow_generation(world);
+        self.show(world);
+    }
+
+    pub(super) fn take_intro(
+        &mut self,
+        epoch: u64,
+        intro: Intro,
+        outbox: &mut Outbox,
+        world: &mut impl Replicas,
+    ) {
+        let before = self.intro.replace(intro);
+        let is_new_epoch = before.is_none() || epoch != self.epoch;
+        self.epoch = epoch;
+        if before.is_some_and(|before| before.layout_revision != intro.layout_revision) {
+            self.digest = None;
+            self.fit = Fit::Unknown;
+        }
+        // A loaded save overrules all: its generation may be an older one.
+        let is_restored = before.is_some_and(|before| before.save_revision < intro.save_revision);
+        if is_restored {
+            self.given = None;
+            world.drop_predictions(self.slot);
+        }
+        if is_new_epoch {
+            let count = intro.unit_count as usize;
+            self.levels.clear();
+            self.levels.resize(count, 0);
+            self.heard.clear();
+            self.heard.resize(count, intro.starts_intact.into());
+            self.unheard = if intro.starts_intact {
+                0
+            } else {
+                intro.unit_count
+            };
+
+            let ours = world.units(self.slot).generation();
+            let has_advanced = !is_restored
+                && intro
+                    .generation
+                    .zip(ours)
+                    .is_some_and(|(theirs, ours)| is_newer(theirs, ours));
+            if (intro.starts_intact || has_advanced) && self.awaited_generation().is_none() {
+                // If the game has applied it already, its predictions since are of this generation.
+                let is_applied = self
+                    .given
+                    .is_some_and(|given| Some(given.generation) == intro.generation);
+                world.begin_generation(self.slot, is_applied);
+            }
+            self.is_live = false;
+        }
+        self.follow_generation(world);
+        self.compare_layouts(outbox, world);
+    }
+
+    pub(super) fn take_digest(
+        &mut self,
+        digest: Digest,
+        outbox: &mut Outbox,
+        world: &mut impl Replicas,
+    ) {
+        if self.digest.is_none() && self.levels.len() == digest.unit_count as usize {
+            self.digest = Some(digest);
+            self.compare_layouts(outbox, world);
+        }
+    }
+
+    /// Call it when either layout has changed.
+    pub(super) fn compare_layouts(&mut self, outbox: &mut Outbox, world: &mut impl Replicas) {
+        if let (Some(ours), Some(theirs), Some(intro)) =
+            (world.fingerprint(self.slot), &self.digest, self.intro)
+        {
+            let difference = ours.difference_from(theirs);
+            let fit = difference.clone().map_or(Fit::Matches, Fit::Differs);
+            if fit != self.fit {
+                self.fit = fit;
+                let mirrored = difference.clone().map(|difference| match difference {
+                    LayoutDifference::UnitCount { ours, theirs } => LayoutDifference::UnitCount {
+                        ours: theirs,
+                        theirs: ours,
+                    },
+                    same_from_both_sides => same_from_both_sides,
+                });
+                outbox.push(Message::Layout {
+                    load: self.load,
+                    layout_revision: intro.layout_revision,
+                    difference: mirrored,
+                });
+                if let Some(difference) = difference {
+                    let set = world.name(self.slot).to_owned();
+                    world.report(Problem::LayoutMismatch {
+                        set,
+                        peer: Peer::Authority,
+                        difference,
+                    });
+                }
+            }
+        }
+        self.show(world);
+    }
+
+    /// Takes the authority's generation unless this client is ahead of it.
+    fn follow_generation(&mut self, world: &mut impl Replicas) {
+        let Some(intro) = self.intro else { return };
+        if self.awaited_generation().is_some() {
+            // What the world has confirmed is of a generation that is over here.
+            world.begin_generation(self.slot, true);
+        } else if intro.generation.is_some() || self.given.is_none() {
+            self.given = None;
+            world.set_generation(self.slot, intro.generation);
+        }
+    }
+
+    /// Makes the mirror live or not. On becoming live, the world catches up with it in silence.
+    fn show(&mut self, world: &mut impl Replicas) {
+        let fits = self.fit == Fit::Matches
+            && self.levels.len() == world.units(self.slot).unit_count() as usize;
+        let was_live = self.is_live;
+        self.is_live = fits && self.awaited_generation().is_none();
+        let are_both_intact = || {
+            world.units(self.slot).damaged_unit_count() == 0
+                && self.levels.iter().fold(0, |any, level| any | level) == 0
+        };
+        if !self.is_live || was_live || are_both_intact() {
+            return;
+        }
+        for (unit, (level, &heard)) in (0..).zip(self.levels.iter_mut().zip(&self.heard)) {
+            let confirmed = world.units(self.slot).confirmed_unit_level(unit);
+            if heard == 0 {
+                *level = confirmed;
+            } else if confirmed != *level {
+                world.confirm(self.slot, unit, *level, Cause::CaughtUp, None);
+            }
+        }
+    }
+}

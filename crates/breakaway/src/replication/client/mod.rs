@@ -1,0 +1,16 @@
+//! A client's side.
+//!
+//! For each set the client keeps a [`mirror`] of the authority's levels, with the stamp of its
+//! latest news of each unit, and takes nothing older. The world sees the mirror only while the
+//! layouts match and the client is not a generation ahead, so nothing that it acked is ever lost.
+
+mod authority_clock;
+mod endpoint;
+mod mirror;
+mod news;
+mod outbox;
+mod receipts;
+mod replicas;
+
+pub(crate) use endpoint::ClientSide;
+pub(crate) use replicas::Replicas;

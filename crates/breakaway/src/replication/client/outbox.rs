@@ -1,0 +1,84 @@
+//! The messages that the authority has yet to take. It takes them in order and once each, so all
+//! that are unacked are simply sent again together.
+
+use std::collections::VecDeque;
+
+use crate::replication::wire::BitWriter;
+use crate::replication::wire::upstream::Message;
+use crate::time::Millis;
+
+/// Datagrams in one round of sending.
+const ROUND_DATAGRAMS: u32 = 8;
+
+#[derive(Debug, Default)]
+pub(super) struct Outbox {
+    /// Numbered from `first`.
+    messages: VecDeque<Message>,
+    first: u64,
+    claims: usize,
+    /// The first message that this round has not sent.
+    cursor: u64,
+    datagrams_left: u32,
+    has_unsent: bool,
+    next_round_at: Millis,
+}
+
+impl Outbox {
+    pub(super) fn len(&self) -> usize {
+        self.messages.len()
+    }
+
+    pub(super) fn claim_count(&self) -> usize {
+        self.claims
+    }
+
+    /// Returns the message's number.
+    pub(super) fn push(&mut self, message: Message) -> u64 {
+        self.claims += usize::from(matches!(message, Message::Claim { .. }));
+        self.messages.push_back(message);
+        self.has_unsent = true;
+        self.first + self.messages.len() as u64 - 1
+    }
+
+    pub(super) fn acknowledge(&mut self, taken: u64) {
+        let count = taken
+            .saturating_sub(self.first)
+            .min(self.messages.len() as u64);
+        self.claims -= self
+            .messages
+            .drain(..count as usize)
+            .filter(|m| matches!(m, Message::Claim { .. }))
+            .count();
+        self.first += count;
+        self.cursor = self.cursor.max(self.first);
+    }
+
+    /// Whether a message is to go now. Begins a round if there is news, or `interval` after the last.
+    pub(super) fn is_due(&mut self, now: Millis, interval: Millis) -> bool {
+        let end = self.first + self.messages.len() as u64;
+        // After a round of several datagrams, news waits for the next: it could not overtake them.
+        let was_short = self.datagrams_left >= ROUND_DATAGRAMS - 1 || self.messages.len() < 16;
+        if self.has_unsent && was_short || now >= self.next_round_at && self.first < end {
+            (self.cursor, self.datagrams_left) = (self.first, ROUND_DATAGRAMS);
+            (self.has_unsent, self.next_round_at) = (false, now + interval);
+        }
+        self.datagrams_left > 0 && self.cursor < end && !self.has_unsent
+    }
+
+    pub(super) fn cursor(&self) -> u64 {
+        self.cursor
+    }
+
+    /// Writes messages from the cursor on, up to `limit` bits in all.
+    pub(super) fn write(&mut self, writer: &mut BitWriter, limit: usize) {
+        self.datagrams_left -= 1;
+        for message in self.messages.range((self.cursor - self.first) as usize..) {
+            let before = writer.len();
+            message.write(writer);
+            if writer.len() > limit {
+                return writer.truncate(before);
+            }
+            self.cursor += 1;
+        }
+    }
+}

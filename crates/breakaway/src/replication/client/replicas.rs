@@ -1,0 +1,32 @@
+//! What a client's side needs of the world.
+
+use crate::events::{ClaimStatus, Problem};
+use crate::fingerprint::Fingerprint;
+use crate::impact::PackedImpact;
+use crate::units::{Cause, PredictionId, Units};
+
+/// The world's sets, by slot.
+pub(crate) trait Replicas {
+    fn name(&self, slot: u32) -> &str;
+    fn units(&self, slot: u32) -> &Units;
+    /// None until the set is laid out.
+    fn fingerprint(&self, slot: u32) -> Option<&Fingerprint>;
+    fn links(&self, slot: u32, unit: u32) -> &[u32];
+    /// The point on the impact grid from which an impact on this unit is measured.
+    fn anchor(&self, slot: u32, unit: u32) -> [i32; 3];
+    fn confirm(
+        &mut self,
+        slot: u32,
+        unit: u32,
+        level: u8,
+        cause: Cause,
+        impact: Option<PackedImpact>,
+    );
+    /// Makes the confirmed levels 0 for a new generation.
+    fn begin_generation(&mut self, slot: u32, keep_predictions: bool);
+    fn set_generation(&mut self, slot: u32, generation: Option<u32>);
+    fn drop_predictions(&mut self, slot: u32);
+    fn end_prediction(&mut self, slot: u32, prediction: PredictionId);
+    fn report_claim(&mut self, slot: u32, unit: u32, status: ClaimStatus);
+    fn report(&mut self, problem: Problem);
+}

@@ -1,0 +1,345 @@
+//! From the authority to a client.
+
+use std::ops::Range;
+
+use super::raise::{self, Member, Widths};
+use super::runs::{self, Run};
+use super::{
+    BitReader, BitWriter, NO_SESSION, PROTOCOL_VERSION, STATE, Stamp, VERSION_NOTICE, WINDOW,
+};
+use crate::events::Refusal;
+use crate::fingerprint::{Digest, ListHash, SUMS};
+use crate::impact::PackedImpact;
+use crate::limits::MAX_UNITS;
+use crate::time::Millis;
+
+/// In the order of their codes.
+const REFUSALS: [Refusal; 10] = [
+    Refusal::NoBody,
+    Refusal::TooFar,
+    Refusal::TooSlow,
+    Refusal::TooLight,
+    Refusal::Immune,
+    Refusal::Stale,
+    Refusal::RateLimited,
+    Refusal::Vetoed,
+    Refusal::NotLoaded,
+    Refusal::LayoutMismatch,
+];
+
+/// What comes next in a section.
+#[derive(Clone, Copy)]
+pub(crate) enum Tag {
+    End,
+    Raise,
+    Levels,
+    Digest,
+}
+
+impl Tag {
+    pub(crate) fn write(self, writer: &mut BitWriter) {
+        writer.bits(self as u64, 2);
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Header {
+    pub session: u32,
+    /// The token of the client's hello, until the client has used the session.
+    pub welcome: Option<u32>,
+    pub sequence: u64,
+    /// How many datagrams before this one are neither acked nor given up.
+    pub unresolved: u64,
+    pub stamp: Stamp,
+    /// A time of the client's, and how long the authority has held it.
+    pub echo: Option<(Millis, Millis)>,
+    /// How many of the client's messages have been taken.
+    pub messages_taken: Option<u64>,
+}
+
+impl Header {
+    pub(crate) fn write(&self, writer: &mut BitWriter) {
+        writer.bits(STATE, 8);
+        writer.bits(self.session.into(), 32);
+        writer.option(self.welcome, |writer, token| writer.bits(token.into(), 32));
+        writer.varint(self.sequence);
+        writer.gamma(self.unresolved as u32);
+        writer.varint(self.stamp);
+        writer.option(self.echo, |writer, (time, held)| {
+            writer.varint(time);
+            writer.varint(held);
+        });
+        writer.option(self.messages_taken, BitWriter::varint);
+    }
+
+    fn read(reader: &mut BitReader<'_>) -> Option<Self> {
+        let header = Self {
+            session: reader.word()?,
+            welcome: reader.option(BitReader::word)?,
+            sequence: reader.varint()?,
+            unresolved: reader.gamma()?.into(),
+            stamp: reader.varint()?,
+            echo: reader.option(|reader| Some((reader.varint()?, reader.varint()?)))?,
+            messages_taken: reader.option(BitReader::varint)?,
+        };
+        (header.unresolved < WINDOW && header.unresolved <= header.sequence).then_some(header)
+    }
+}
+
+/// What a client must know of a set before any level means something. Each revision is a count of
+/// the authority's that only rises.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Intro {
+    /// Of anything here.
+    pub revision: u64,
+    /// Of the layout.
+    pub layout_revision: u64,
+    /// Of the last time that a save was loaded.
+    pub save_revision: u64,
+    pub unit_count: u32,
+    pub generation: Option<u32>,
+    /// When this client's view of the epoch began.
+    pub since: Stamp,
+    /// Whether every unit was intact then, so that no snapshot follows.
+    pub starts_intact: bool,
+}
+
+impl Intro {
+    fn write(writer: &mut BitWriter, intro: &Self) {
+        writer.varint(intro.revision);
+        writer.varint(intro.layout_revision);
+        writer.varint(intro.save_revision);
+        writer.varint(intro.unit_count.into());
+        writer.option(intro.generation.map(u64::from), BitWriter::varint);
+        writer.varint(intro.since);
+        writer.flag(intro.starts_intact);
+    }
+
+    fn read(reader: &mut BitReader<'_>) -> Option<Self> {
+        Some(Self {
+            revision: reader.varint()?,
+            layout_revision: reader.varint()?,
+            save_revision: reader.varint()?,
+            unit_count: reader.varint_up_to(MAX_UNITS)?,
+            generation: reader.option(|reader| reader.varint_up_to(u32::MAX))?,
+            since: reader.varint()?,
+            starts_intact: reader.flag()?,
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct SectionHeader {
+    /// The client's number for this load of the set.
+    pub load: u64,
+    /// It rises with every reset: a new generation, a loaded save, another layout.
+    pub epoch: u64,
+    pub widths: Widths,
+    /// Present until the client has acked it.
+    pub intro: Option<Intro>,
+}
+
+impl SectionHeader {
+    pub(crate) fn write(&self, writer: &mut BitWriter) {
+        writer.flag(true);
+        writer.varint(self.load);
+        writer.varint(self.epoch);
+        writer.bits(self.widths.unit.into(), 5);
+        writer.flag(self.widths.has_stages);
+        writer.option(self.intro.as_ref(), Intro::write);
+    }
+
+    fn read(reader: &mut BitReader<'_>) -> Option<Self> {
+        Some(Self {
+            load: reader.varint()?,
+            epoch: reader.varint()?,
+            widths: Widths {
+                unit: reader.bits(5)? as u32,
+                has_stages: reader.flag()?,
+            },
+            intro: reader.option(Intro::read)?,
+        })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Entry {
+    Raise {
+        age: u64,
+        impact: PackedImpact,
+        members: Range<usize>,
+    },
+    /// In a snapshot, the units of the range that no run names are intact.
+    Levels {
+        snapshot: Option<Range<u32>>,
+        runs: Range<usize>,
+    },
+    Digest(Digest),
+}
+
+/// A state datagram as read. Its lists are kept from one datagram to the next.
+#[derive(Debug, Default)]
+pub(crate) struct State {
+    pub header: Header,
+    /// By the number of the claim's message.
+    pub refusals: Vec<(u64, Refusal)>,
+    pub sections: Vec<(SectionHeader, Range<usize>)>,
+    pub entries: Vec<Entry>,
+    pub members: Vec<Member>,
+    pub runs: Vec<Run>,
+    /// Whether the authority had more to send.
+    pub has_more: bool,
+}
+
+pub(crate) enum Downstream {
+    /// Its content is in the [`State`] that was passed in.
+    State,
+    /// The authority does not have this session, or with 0, waits for a hello.
+    NoSession(u32),
+    OtherVersion(u16),
+}
+
+pub(crate) fn read(bytes: &[u8], state: &mut State) -> Option<Downstream> {
+    let reader = &mut BitReader::new(bytes);
+    let datagram = match reader.bits(8)? {
+        VERSION_NOTICE => {
+            return super::read_version(reader)
+                .filter(|&v| v != PROTOCOL_VERSION)
+                .map(Downstream::OtherVersion);
+        }
+        NO_SESSION => Downstream::NoSession(reader.word()?),
+        STATE => state.read(reader).map(|()| Downstream::State)?,
+        _ => return None,
+    };
+    reader.end().map(|()| datagram)
+}
+
+impl State {
+    fn read(&mut self, reader: &mut BitReader<'_>) -> Option<()> {
+        self.refusals.clear();
+        self.sections.clear();
+        self.entries.clear();
+        self.members.clear();
+        self.runs.clear();
+        self.header = Header::read(reader)?;
+        while reader.flag()? {
+            self.refusals
+                .push((reader.varint()?, *REFUSALS.get(reader.bits(4)? as usize)?));
+        }
+        while reader.flag()? {
+            let (header, first) = (SectionHeader::read(reader)?, self.entries.len());
+            while let Some(entry) = self.read_entry(reader, header.widths)? {
+                self.entries.push(entry);
+            }
+            self.sections.push((header, first..self.entries.len()));
+        }
+        self.has_more = reader.flag()?;
+        Some(())
+    }
+
+    fn read_entry(&mut self, reader: &mut BitReader<'_>, widths: Widths) -> Option<Option<Entry>> {
+        let entry = match [Tag::End, Tag::Raise, Tag::Levels, Tag::Digest][reader.bits(2)? as usize]
+        {
+            Tag::End => return Some(None),
+            Tag::Raise => {
+                let first = self.members.len();
+                let (age, impact) = raise::read(reader, widths, &mut self.members)?;
+                Entry::Raise {
+                    age,
+                    impact,
+                    members: first..self.members.len(),
+                }
+            }
+            Tag::Levels => {
+                let start = reader.varint_up_to(MAX_UNITS)?;
+                let len = reader.option(|reader| reader.varint_up_to(MAX_UNITS - start))?;
+                let (snapshot, first) = (len.map(|len| start..start + len), self.runs.len());
+                runs::read(
+                    reader,
+                    start,
+                    len.map_or(MAX_UNITS, |len| start + len),
+                    &mut self.runs,
+                )?;
+                Entry::Levels {
+                    snapshot,
+                    runs: first..self.runs.len(),
+                }
+            }
+            Tag::Digest => Entry::Digest(read_digest(reader)?),
+        };
+        Some(Some(entry))
+    }
+}
+
+/// The most that [`write_levels_start`] takes.
+pub(crate) const LEVELS_START_BITS: usize = 2 + 32 + 1 + 32;
+
+/// Begins a block of runs from `start`; with an end, it is a snapshot.
+pub(crate) fn write_levels_start(writer: &mut BitWriter, start: u32, snapshot_end: Option<u32>) {
+    Tag::Levels.write(writer);
+    writer.varint(start.into());
+    writer.option(
+        snapshot_end.map(|end| u64::from(end - start)),
+        BitWriter::varint,
+    );
+}
+
+pub(crate) fn write_refusal(writer: &mut BitWriter, message: u64, reason: Refusal) {
+    writer.flag(true);
+    writer.varint(message);
+    writer.bits(
+        REFUSALS
+            .iter()
+            .take_while(|&&known| known != reason)
+            .count() as u64,
+        4,
+    );
+}
+
+pub(crate) fn write_digest(writer: &mut BitWriter, digest: &Digest) {
+    Tag::Digest.write(writer);
+    writer.varint(digest.unit_count.into());
+    for hash in [digest.definitions, digest.definition_indices, digest.links] {
+        writer.bits(u64::from(hash.plain) | u64::from(hash.weighted) << 32, 64);
+    }
+    for number in [digest.hit_boxes[0], digest.hit_boxes[1], digest.step] {
+        writer.bits(number.to_bits().into(), 32);
+    }
+    digest
+        .placement
+        .iter()
+        .for_each(|&sum| writer.bits(sum.into(), 16));
+}
+
+fn read_digest(reader: &mut BitReader<'_>) -> Option<Digest> {
+    let hash = |reader: &mut BitReader<'_>| {
+        Some(ListHash {
+            plain: reader.word()?,
+            weighted: reader.word()?,
+        })
+    };
+    let number =
+        |reader: &mut BitReader<'_>| reader.word().map(f32::from_bits).filter(|n| n.is_finite());
+    let mut digest = Digest {
+        unit_count: reader.varint_up_to(MAX_UNITS)?,
+        definitions: hash(reader)?,
+        definition_indices: hash(reader)?,
+        links: hash(reader)?,
+        hit_boxes: [number(reader)?, number(reader)?],
+        step: number(reader)?,
+        placement: [0; SUMS],
+    };
+    for sum in &mut digest.placement {
+        *sum = reader.bits(16)? as u16;
+    }
+    Some(digest)
+}
+
+pub(crate) fn write_no_session(writer: &mut BitWriter, session: u32) {
+    writer.bits(NO_SESSION, 8);
+    writer.bits(session.into(), 32);
+}
+
+pub(crate) fn write_version_notice(writer: &mut BitWriter) {
+    super::write_version(writer, VERSION_NOTICE);
+}

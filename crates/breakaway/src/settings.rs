@@ -1,0 +1,182 @@
+//! What a peer is, and the figures that a game may tune.
+
+use crate::error::{Error, require};
+use crate::limits::{MAX_COORDINATE, MAX_DATAGRAM_BYTES, MIN_DATAGRAM_BYTES};
+
+/// What a [`World`](crate::World) is in its game.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Role {
+    /// It decides: a dedicated server, a player who hosts, or a single-player game.
+    Authority,
+    /// It predicts, and follows an authority.
+    Client,
+    /// It shows units and runs nothing: an editor.
+    Preview,
+}
+
+/// The figures of one [`World`](crate::World). Times are in seconds, lengths in metres.
+///
+/// ```
+/// let mut settings = breakaway::Settings::default();
+/// settings.max_body_speed = 90.0;
+/// let world = breakaway::World::with_settings(breakaway::Role::Authority, settings)?;
+/// # Ok::<(), breakaway::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Settings {
+    /// How long a prediction waits for the authority before it rolls back. The default, 1.5,
+    /// covers a round trip of a second, or a shorter one with several losses.
+    pub prediction_confirm_timeout: f32,
+    /// How old a break may be when it reaches a client and still play. The default is 1: later
+    /// than that, whatever caused it has moved on. Give every peer the same.
+    pub fresh_window: f32,
+    /// How often the sleeping any-body check asks the host for bodies. The default is 0.25. A
+    /// longer one asks less often about a larger box.
+    pub any_body_check_interval: f32,
+    /// The fastest that a body really moves, in metres a second; anything faster is a teleport.
+    /// The default, 250, lets projectiles be bodies. A lower one makes false claims harder.
+    pub max_body_speed: f32,
+    /// How often a unit whose respawn was refused asks again. The default is 0.5.
+    pub respawn_retry_interval: f32,
+    /// How far back a game may [replay](crate::World::begin_replay) its physics. The default is 2,
+    /// more than rollback netcode keeps.
+    pub replay_window: f32,
+    /// How long a client waits for a generation or a set before it reports a
+    /// [`Problem`](crate::Problem). The default is 5, which no ordinary delay reaches.
+    pub report_wait_after: f32,
+    /// How many events are kept for a game that does not poll them. Events are only ever dropped
+    /// after a whole update unpolled. The default is 262,144, about 30 MB.
+    pub max_unpolled_events: u32,
+    /// What each client may be sent, unless it is [given its own](crate::World::set_client_budget).
+    pub budget: Budget,
+    /// Under a tight budget, changes this close to a client go before the rest of its backlog. The
+    /// default is 100, about as far as a fence can be told from a gap.
+    pub near_radius: f32,
+    /// How clients' claims are made and checked.
+    pub claims: ClaimSettings,
+    /// Where the numbers come from that tell one connection's datagrams from an earlier one's. By
+    /// default the standard library draws it. Set it only to make the bytes repeatable, and give
+    /// each world that you create a different one.
+    pub connection_seed: Option<u64>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            prediction_confirm_timeout: 1.5,
+            fresh_window: 1.0,
+            any_body_check_interval: 0.25,
+            max_body_speed: 250.0,
+            respawn_retry_interval: 0.5,
+            replay_window: 2.0,
+            report_wait_after: 5.0,
+            max_unpolled_events: 1 << 18,
+            budget: Budget::default(),
+            near_radius: 100.0,
+            claims: ClaimSettings::default(),
+            connection_seed: None,
+        }
+    }
+}
+
+/// How much the authority may send one client, not counting the transport's own headers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Budget {
+    /// The average is never passed; a burst is at most a tenth of a second's worth and one
+    /// datagram. The default, 64,000, joins a million units, half of them broken, in two seconds.
+    pub bytes_per_second: u32,
+    /// The largest datagram; on a client, the largest that it sends. The default, 1,200, crosses
+    /// any path of the internet in one piece.
+    pub datagram_bytes: u32,
+}
+
+impl Budget {
+    /// A budget from its parts.
+    pub fn new(bytes_per_second: u32, datagram_bytes: u32) -> Self {
+        Self {
+            bytes_per_second,
+            datagram_bytes,
+        }
+    }
+
+    pub(crate) fn validate(&self) -> Result<(), Error> {
+        require(
+            self.bytes_per_second >= 100,
+            "bytes_per_second",
+            "at least 100",
+        )?;
+        let fits = (MIN_DATAGRAM_BYTES..=MAX_DATAGRAM_BYTES).contains(&self.datagram_bytes);
+        require(fits, "datagram_bytes", "from 256 to 16,384")
+    }
+}
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self::new(64_000, 1200)
+    }
+}
+
+/// How a client claims the breaks of its contact bodies, and how the authority checks them.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ClaimSettings {
+    /// Whether a client claims what its contact bodies break. The default is true. Turn it off if
+    /// the authority simulates those bodies and sweeps them itself.
+    pub claim_contact_breaks: bool,
+    /// How much of a body's past path supports a claim, in seconds. The default, 1.5, leaves time
+    /// to send a lost claim several times more.
+    pub path_window: f32,
+    /// How far the path may miss the unit, in metres. The default, 0.5, covers the corners that a
+    /// car cuts between two poses.
+    pub tolerance: f32,
+    /// How long a claim waits for poses that support it, in seconds. The default, 0.35, covers a
+    /// few lost poses.
+    pub pose_wait: f32,
+    /// How many claims a client may make each second, and in one burst. The default, 100, is four
+    /// times what a car makes at 30 m/s along a fence.
+    pub per_second: f32,
+}
+
+impl Default for ClaimSettings {
+    fn default() -> Self {
+        Self {
+            claim_contact_breaks: true,
+            path_window: 1.5,
+            tolerance: 0.5,
+            pose_wait: 0.35,
+            per_second: 100.0,
+        }
+    }
+}
+
+impl Settings {
+    pub(crate) fn validate(&self) -> Result<(), Error> {
+        for (field, value) in [
+            (
+                "prediction_confirm_timeout",
+                self.prediction_confirm_timeout,
+            ),
+            ("fresh_window", self.fresh_window),
+            ("any_body_check_interval", self.any_body_check_interval),
+            ("max_body_speed", self.max_body_speed),
+            ("respawn_retry_interval", self.respawn_retry_interval),
+            ("replay_window", self.replay_window),
+            ("report_wait_after", self.report_wait_after),
+            ("near_radius", self.near_radius),
+            ("claims.path_window", self.claims.path_window),
+            ("claims.tolerance", self.claims.tolerance),
+            ("claims.pose_wait", self.claims.pose_wait),
+            ("claims.per_second", self.claims.per_second),
+        ] {
+            require(
+                (0.0..=MAX_COORDINATE).contains(&value),
+                field,
+                "from 0 to 8,000,000",
+            )?;
+        }
+        self.budget.validate()
+    }
+}

@@ -1,0 +1,43 @@
+//! The world's own clock: whole milliseconds since its first update.
+
+pub(crate) type Millis = u64;
+
+/// A time that never comes.
+pub(crate) const NEVER: Millis = Millis::MAX;
+
+/// About 9,000 years, so that no sum of a few times overflows.
+const LATEST: f64 = (1u64 << 48) as f64;
+
+pub(crate) fn millis(seconds: f32) -> Millis {
+    (f64::from(seconds) * 1000.0).round().min(LATEST) as Millis
+}
+
+pub(crate) fn seconds(millis: Millis) -> f32 {
+    millis as f32 / 1000.0
+}
+
+/// Follows the host's clock forwards, wherever it starts and even if it steps back.
+#[derive(Debug, Default)]
+pub(crate) struct Clock {
+    last_reading: Option<f64>,
+    elapsed: f64,
+    now: Millis,
+}
+
+impl Clock {
+    pub(crate) fn now(&self) -> Millis {
+        self.now
+    }
+
+    /// Returns how far it moved.
+    pub(crate) fn advance(&mut self, reading: f64) -> Millis {
+        if !reading.is_finite() {
+            return 0;
+        }
+        if let Some(last) = self.last_reading.replace(reading) {
+            self.elapsed = (self.elapsed + (reading - last).max(0.0) * 1000.0).min(LATEST);
+        }
+        let before = std::mem::replace(&mut self.now, self.elapsed.round() as Millis);
+        self.now - before
+    }
+}

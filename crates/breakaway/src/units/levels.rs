@@ -1,0 +1,289 @@
+//! The levels of one set's units.
+
+use super::predictions::{PredictionId, Predictions};
+use super::shift::{Cause, Shift};
+use crate::impact::PackedImpact;
+use crate::time::Millis;
+
+/// A unit's confirmed level in the low half of a byte and its predicted one in the high half, so
+/// that a sweep reads both with one cache miss.
+#[derive(Clone, Copy, Debug, Default)]
+struct Cell(u8);
+
+impl Cell {
+    fn new(confirmed: u8, predicted: u8) -> Self {
+        Self(confirmed | predicted << 4)
+    }
+
+    fn confirmed(self) -> u8 {
+        self.0 & 15
+    }
+
+    fn predicted(self) -> u8 {
+        self.0 >> 4
+    }
+
+    fn shown(self) -> u8 {
+        self.confirmed().max(self.predicted())
+    }
+
+    fn roll_back(&mut self, unit: u32, predicted: u8, shifts: &mut Vec<Shift>) {
+        let old = self.shown();
+        *self = Self::new(self.confirmed(), predicted);
+        if self.shown() != old {
+            shifts.push(Shift::silent(unit, old, self.shown(), Cause::RolledBack));
+        }
+    }
+}
+
+/// The levels of some units, confirmed and predicted: 0 is intact, and a unit's maximum is broken.
+///
+/// Every set has them; read them through [`World::units`](crate::World::units), and change them
+/// through the world's own calls. [`World::add_units`](crate::World::add_units) makes a set that is
+/// nothing more, for a building or a car's panels.
+#[derive(Debug, Default)]
+pub struct Units {
+    cells: Vec<Cell>,
+    max_level: u8,
+    damaged: u32,
+    generation: Option<u32>,
+    predictions: Predictions,
+}
+
+impl Units {
+    /// How many units there are.
+    pub fn unit_count(&self) -> u32 {
+        self.cells.len() as u32
+    }
+
+    /// The highest level that any of them can have; 0 before the set is laid out.
+    pub fn max_level(&self) -> u8 {
+        self.max_level
+    }
+
+    /// The level that is shown: the higher of confirmed and predicted. It is 0 for a bad index.
+    pub fn unit_level(&self, unit: u32) -> u8 {
+        self.cell(unit).shown()
+    }
+
+    /// The authority's level in the current generation, as far as this peer knows. It is 0 for a
+    /// bad index.
+    pub fn confirmed_unit_level(&self, unit: u32) -> u8 {
+        self.cell(unit).confirmed()
+    }
+
+    /// Whether there is such a unit and it is shown at level 0.
+    pub fn is_unit_intact(&self, unit: u32) -> bool {
+        self.cells
+            .get(unit as usize)
+            .is_some_and(|cell| cell.shown() == 0)
+    }
+
+    /// Whether the unit is shown above its confirmed level.
+    pub fn is_unit_predicted(&self, unit: u32) -> bool {
+        self.cell(unit).predicted() > self.cell(unit).confirmed()
+    }
+
+    /// How many units have a confirmed level above 0.
+    pub fn damaged_unit_count(&self) -> u32 {
+        self.damaged
+    }
+
+    /// Each unit whose confirmed level is above 0, in order.
+    pub fn damaged_units(&self) -> impl Iterator<Item = u32> {
+        let next = |from| self.next_damaged(from, self.unit_count());
+        std::iter::successors(next(0), move |&unit| next(unit + 1))
+    }
+
+    /// The current generation, once one has been applied or heard of.
+    pub fn generation(&self) -> Option<u32> {
+        self.generation
+    }
+
+    fn cell(&self, unit: u32) -> Cell {
+        self.cells.get(unit as usize).copied().unwrap_or_default()
+    }
+
+    /// The first unit in `from..end` whose confirmed level is above 0.
+    pub(crate) fn next_damaged(&self, from: u32, end: u32) -> Option<u32> {
+        const BLOCK: usize = 32;
+        if self.damaged == 0 {
+            return None;
+        }
+        let mut at = from;
+        for block in self.cells.get(from as usize..end as usize)?.chunks(BLOCK) {
+            // Folding a whole block has no branch, so it becomes vector code.
+            if Cell(block.iter().fold(0, |any, cell| any | cell.0)).confirmed() != 0 {
+                return block
+                    .iter()
+                    .position(|cell| cell.confirmed() != 0)
+                    .map(|i| at + i as u32);
+            }
+            at += BLOCK as u32;
+        }
+        None
+    }
+
+    pub(crate) fn set_generation(&mut self, generation: Option<u32>) {
+        self.generation = generation;
+    }
+
+    /// Keeps the levels of the indices that remain. Predictions must have been dropped.
+    pub(crate) fn resize(&mut self, count: u32, max_level: u8) {
+        self.damaged -= self
+            .cells
+            .iter()
+            .skip(count as usize)
+            .filter(|c| c.confirmed() != 0)
+            .count() as u32;
+        self.cells.resize(count as usize, Cell::default());
+        self.cells.shrink_to_fit();
+        self.max_level = max_level;
+    }
+
+    pub(crate) fn confirm(
+        &mut self,
+        unit: u32,
+        level: u8,
+        cause: Cause,
+        impact: Option<PackedImpact>,
+        shifts: &mut Vec<Shift>,
+    ) {
+        let old = self.cells[unit as usize];
+        let (mut predicted, mut was_shown) = (old.predicted(), false);
+        if level > old.confirmed() && self.predictions.hold_count() > 0 {
+            was_shown = self.predictions.confirm(unit, level);
+            predicted = self.predictions.level(unit);
+        }
+        let new = Cell::new(level, predicted);
+        self.cells[unit as usize] = new;
+        self.damaged = self.damaged + u32::from(level > 0) - u32::from(old.confirmed() > 0);
+        if new.shown() != old.shown() {
+            let plays = cause == Cause::Confirmed && new.shown() > old.shown() && !was_shown;
+            shifts.push(Shift {
+                unit,
+                old: old.shown(),
+                new: new.shown(),
+                cause,
+                plays,
+                impact,
+            });
+        }
+    }
+
+    /// Makes every confirmed level 0.
+    pub(crate) fn clear_confirmed(&mut self, cause: Cause, shifts: &mut Vec<Shift>) {
+        let mut from = 0;
+        while let Some(unit) = self.next_damaged(from, self.unit_count()) {
+            self.confirm(unit, 0, cause, None, shifts);
+            from = unit + 1;
+        }
+    }
+
+    /// Makes every unit intact, with one shift for each that was not.
+    pub(crate) fn reset(&mut self, cause: Cause, shifts: &mut Vec<Shift>) {
+        self.predictions.clear(|unit| {
+            let old = std::mem::take(&mut self.cells[unit as usize]);
+            self.damaged -= u32::from(old.confirmed() > 0);
+            if old.shown() > 0 {
+                shifts.push(Shift::silent(unit, old.shown(), 0, cause));
+            }
+        });
+        self.clear_confirmed(cause, shifts);
+    }
+
+    pub(crate) fn next_prediction(&self) -> PredictionId {
+        self.predictions.next_id()
+    }
+
+    /// Adds a unit to the prediction that is being made. False if it gains nothing by that.
+    pub(crate) fn hold(
+        &mut self,
+        (prediction, deadline): (PredictionId, Millis),
+        unit: u32,
+        level: u8,
+        impact: PackedImpact,
+        shifts: &mut Vec<Shift>,
+    ) -> bool {
+        let old = self.cells[unit as usize];
+        // Sharing is what lets one of two predictions be cancelled. But a long chain, predicted
+        // from its far end, would be held once for each link.
+        let may_share = self.predictions.hold_count() < 2 * self.cells.len() + 4096;
+        let floor = if may_share {
+            old.confirmed()
+        } else {
+            old.shown()
+        };
+        if level <= floor || self.predictions.holds(prediction, unit, level) {
+            return false;
+        }
+        self.predictions.add(prediction, unit, level, deadline);
+        self.cells[unit as usize] = Cell::new(old.confirmed(), old.predicted().max(level));
+        if level > old.shown() {
+            let (cause, impact) = (Cause::Predicted, Some(impact));
+            shifts.push(Shift {
+                unit,
+                old: old.shown(),
+                new: level,
+                cause,
+                plays: true,
+                impact,
+            });
+        }
+        true
+    }
+
+    pub(crate) fn is_prediction_live(&self, prediction: PredictionId) -> bool {
+        self.predictions.is_live(prediction)
+    }
+
+    /// True if it still held anything.
+    pub(crate) fn end_prediction(
+        &mut self,
+        prediction: PredictionId,
+        shifts: &mut Vec<Shift>,
+    ) -> bool {
+        let mut held = false;
+        self.predictions.end(prediction, |unit, predicted| {
+            self.cells[unit as usize].roll_back(unit, predicted, shifts);
+            held = true;
+        });
+        held
+    }
+
+    /// Ends the unit's own predictions or, if it has none, the newest that it went along with.
+    /// Returns how many.
+    pub(crate) fn cancel(&mut self, unit: u32, shifts: &mut Vec<Shift>) -> u64 {
+        let mut next = self
+            .predictions
+            .holding(unit, true)
+            .or(self.predictions.holding(unit, false));
+        let mut count = 0;
+        while let Some(prediction) = next {
+            count += u64::from(self.end_prediction(prediction, shifts));
+            next = self.predictions.holding(unit, true);
+        }
+        count
+    }
+
+    /// Rolls back what has timed out. Returns how many predictions that was.
+    pub(crate) fn expire_predictions(
+        &mut self,
+        now: Millis,
+        grace: Millis,
+        shifts: &mut Vec<Shift>,
+    ) -> u64 {
+        self.predictions.expire(now, grace, |unit, predicted| {
+            self.cells[unit as usize].roll_back(unit, predicted, shifts);
+        })
+    }
+
+    pub(crate) fn next_prediction_deadline(&self, grace: Millis) -> Millis {
+        self.predictions.next_deadline(grace)
+    }
+
+    pub(crate) fn drop_predictions(&mut self, shifts: &mut Vec<Shift>) {
+        self.predictions
+            .clear(|unit| self.cells[unit as usize].roll_back(unit, 0, shifts));
+    }
+}

@@ -1,0 +1,153 @@
+//! From the host's primitives to units.
+
+use std::ops::Range;
+
+use super::state::{Binding, World};
+use crate::error::Error;
+use crate::hit::PrimitiveItem;
+use crate::host::Host;
+use crate::ids::{Primitive, SetId, UnitPart};
+
+/// How far up the host's parents a lookup goes, so that a loop among them ends.
+const MOST_ANCESTORS: usize = 1024;
+
+impl World {
+    /// Says that a primitive is a set's, and which units its items are: item 0 is the first of `units`.
+    ///
+    /// With one unit, every item is that unit. With none, the primitive only belongs to the set, as
+    /// the set's own node in the host's scene does. Batches need no binding.
+    ///
+    /// # Errors
+    /// A stale set.
+    pub fn bind_primitive(
+        &mut self,
+        set: SetId,
+        primitive: Primitive,
+        units: Range<u32>,
+    ) -> Result<(), Error> {
+        self.store.get(set)?;
+        self.unbind_primitive(primitive);
+        self.store.at_mut(set.slot).primitives.insert(primitive);
+        self.primitives.insert(
+            primitive,
+            Binding::Units {
+                slot: set.slot,
+                units,
+            },
+        );
+        Ok(())
+    }
+
+    /// Forgets what a primitive stood for. Returns whether it stood for anything.
+    pub fn unbind_primitive(&mut self, primitive: Primitive) -> bool {
+        let Some(binding) = self.primitives.remove(&primitive) else {
+            return false;
+        };
+        self.store
+            .at_mut(binding.slot())
+            .primitives
+            .remove(&primitive);
+        true
+    }
+
+    pub(super) fn unbind_if_of(&mut self, primitive: Primitive, slot: u32) {
+        if self
+            .primitives
+            .get(&primitive)
+            .is_some_and(|binding| binding.slot() == slot)
+        {
+            self.unbind_primitive(primitive);
+        }
+    }
+
+    pub(super) fn unbind_all(&mut self, slot: u32) {
+        self.take_batches(slot);
+        for primitive in std::mem::take(&mut self.store.at_mut(slot).primitives) {
+            self.unbind_if_of(primitive, slot);
+        }
+    }
+
+    /// The prop set that owns a primitive or, failing that, the nearest of its parents.
+    pub fn find_for_primitive(
+        &self,
+        primitive: Primitive,
+        host: &(impl Host + ?Sized),
+    ) -> Option<SetId> {
+        lineage(primitive, host).find_map(|primitive| {
+            let marked = host.unit_part(primitive).map(|part| part.set);
+            let bound = self
+                .primitives
+                .get(&primitive)
+                .map(|binding| self.store.at(binding.slot()).id(binding.slot()));
+            marked
+                .into_iter()
+                .chain(bound)
+                .find(|&set| self.prop_set(set).is_ok())
+        })
+    }
+
+    /// The unit of this set that an item stands for, or none if it is not this set's.
+    pub fn find_unit_for_primitive(
+        &self,
+        set: SetId,
+        item: impl Into<PrimitiveItem>,
+    ) -> Option<u32> {
+        self.bound_unit(item.into())
+            .filter(|part| part.set == set)
+            .map(|part| part.unit)
+    }
+
+    /// The unit of this set on either side of an overlap that the host reported. An item keeps its
+    /// index through breaks and respawns, so the overlap may be from before any of them.
+    pub fn find_unit_for_overlap(&self, set: SetId, sides: [PrimitiveItem; 2]) -> Option<u32> {
+        sides
+            .into_iter()
+            .find_map(|side| self.find_unit_for_primitive(set, side))
+    }
+
+    /// The set and unit that an item stands for: by the host's [`UnitPart`] on the primitive itself,
+    /// else by what it is bound to, else by the nearest parent that has either.
+    pub fn find_units_for_primitive(
+        &self,
+        item: impl Into<PrimitiveItem>,
+        host: &(impl Host + ?Sized),
+    ) -> Option<UnitPart> {
+        let item = item.into();
+        lineage(item.primitive, host).find_map(|primitive| {
+            let marked = host.unit_part(primitive).filter(|part| self.has_unit(part));
+            marked.or_else(|| self.bound_unit(PrimitiveItem { primitive, ..item }))
+        })
+    }
+
+    fn bound_unit(&self, PrimitiveItem { primitive, item }: PrimitiveItem) -> Option<UnitPart> {
+        let binding = self.primitives.get(&primitive)?;
+        let set = self.store.at(binding.slot());
+        let unit = match binding {
+            Binding::Units { units, .. } if units.len() == 1 => units.start,
+            Binding::Units { units, .. } => units.clone().nth(item as usize)?,
+            Binding::Batch { definition, .. } => *set
+                .props
+                .as_ref()?
+                .instances
+                .as_ref()?
+                .units_by_definition
+                .of(*definition)
+                .get(item as usize)?,
+        };
+        Some(UnitPart {
+            set: set.id(binding.slot()),
+            unit,
+        })
+        .filter(|part| self.has_unit(part))
+    }
+
+    fn has_unit(&self, part: &UnitPart) -> bool {
+        self.units(part.set)
+            .is_ok_and(|units| part.unit < units.unit_count())
+    }
+}
+
+/// A primitive and its parents, nearest first.
+fn lineage(primitive: Primitive, host: &(impl Host + ?Sized)) -> impl Iterator<Item = Primitive> {
+    std::iter::successors(Some(primitive), |&child| host.parent_of(child)).take(MOST_ANCESTORS)
+}

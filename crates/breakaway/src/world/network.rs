@@ -1,0 +1,168 @@
+//! Clients, datagrams and statistics.
+
+use glam::Vec3;
+
+use super::state::{Side, World};
+use crate::error::{Error, require};
+use crate::ids::{ClientId, Peer, SetId};
+use crate::settings::Budget;
+use crate::space::is_in_range;
+use crate::stats::Stats;
+
+impl World {
+    /// Lets a client in, once the game's transport has connected and trusts it. The client needs no
+    /// call: its world says hello by itself, and finds out when the authority has forgotten it.
+    ///
+    /// # Errors
+    /// Not the authority, a client that is in already, or too many.
+    pub fn add_client(&mut self, client: ClientId) -> Result<(), Error> {
+        self.side
+            .authority()?
+            .add_client(client, self.clock.now(), self.settings.budget)
+    }
+
+    /// Forgets a client, its body and its claims.
+    ///
+    /// # Errors
+    /// Not the authority, or an unknown client.
+    pub fn remove_client(&mut self, client: ClientId) -> Result<(), Error> {
+        self.side.authority()?.remove_client(client)?;
+        self.claims.claimants.remove(&client);
+        self.claims
+            .waiting
+            .retain(|(claim, _)| claim.client != client);
+        Ok(())
+    }
+
+    /// The clients that have been added; none off the authority.
+    pub fn clients(&self) -> impl Iterator<Item = ClientId> {
+        let authority = if let Side::Authority(authority) = &self.side {
+            Some(authority)
+        } else {
+            None
+        };
+        authority
+            .into_iter()
+            .flat_map(|authority| authority.clients())
+    }
+
+    /// Gives one client a budget of its own, in place of the settings'.
+    ///
+    /// # Errors
+    /// Not the authority, an unknown client, or a budget out of range.
+    pub fn set_client_budget(&mut self, client: ClientId, budget: Budget) -> Result<(), Error> {
+        let authority = self.side.authority()?;
+        budget.validate()?;
+        authority.set_budget(client, budget)
+    }
+
+    /// Says where a client looks from, so that when its budget is tight, what is near goes first.
+    /// [`report_client_body`](Self::report_client_body) does this too.
+    ///
+    /// # Errors
+    /// Not the authority, an unknown client, or NaN.
+    pub fn set_client_viewpoint(
+        &mut self,
+        client: ClientId,
+        point: impl Into<[f32; 3]>,
+    ) -> Result<(), Error> {
+        let (authority, point) = (self.side.authority()?, point.into());
+        require(
+            is_in_range(point),
+            "point",
+            "finite and within 8,000 km of the origin",
+        )?;
+        authority.set_viewpoint(client, Vec3::from(point))
+    }
+
+    /// Begins a new connection at once, to the same authority or another, and catches up in silence.
+    /// Without this call a client notices by itself, a second or two later.
+    ///
+    /// # Errors
+    /// Not a client.
+    pub fn reconnect(&mut self) -> Result<(), Error> {
+        self.side
+            .client()
+            .map(|client| client.reconnect(&self.store))
+    }
+
+    /// Hands over a datagram, which the next [`update`](Self::update) acts on. Datagrams may be lost,
+    /// late, doubled or out of order.
+    ///
+    /// # Errors
+    /// Bytes that are no datagram, another protocol version, or a sender that this peer does not
+    /// hear from. None of them does any harm, so a game may log the error and go on.
+    pub fn handle_datagram(&mut self, from: Peer, bytes: &[u8]) -> Result<(), Error> {
+        match from {
+            Peer::Authority => self.side.client()?.handle_datagram(bytes, &mut self.store),
+            Peer::Client(client) => {
+                self.side
+                    .authority()?
+                    .handle_datagram(client, bytes, &mut self.store.events)
+            }
+        }
+    }
+
+    /// Takes the next datagram to send, and for whom. Call it until it gives `None`, every frame, and
+    /// send each unreliably. When nothing has changed and all is acked, there is none.
+    pub fn poll_datagram(&mut self) -> Option<(Peer, &[u8])> {
+        let (now, bytes) = (self.clock.now(), &mut self.scratch.datagram);
+        let to = match &mut self.side {
+            Side::Authority(authority) => authority
+                .poll_datagram(now, &self.settings, &self.store, bytes)
+                .map(Peer::Client),
+            Side::Client(client) => client
+                .poll_datagram(now, &self.settings, bytes)
+                .then_some(Peer::Authority),
+            Side::Preview => None,
+        };
+        to.map(|to| (to, bytes.as_slice()))
+    }
+
+    /// Whether a client has all that the authority had to say of its loaded sets, as of the latest
+    /// datagram. It may be false for a moment after any loss. Off a client it is true.
+    pub fn is_caught_up(&self) -> bool {
+        if let Side::Client(client) = &self.side {
+            client.is_caught_up()
+        } else {
+            true
+        }
+    }
+
+    /// Whether a client has had news of every unit of a set and shows it: what a loading screen waits
+    /// for. Off a client it is true of every loaded set.
+    pub fn is_set_caught_up(&self, set: SetId) -> bool {
+        let is_caught_up = if let Side::Client(client) = &self.side {
+            client.is_set_caught_up(set.slot)
+        } else {
+            true
+        };
+        self.store.get(set).is_ok() && is_caught_up
+    }
+
+    /// This peer's figures: on the authority, the totals over all clients, past and present.
+    pub fn stats(&self) -> Stats {
+        let traffic = match &self.side {
+            Side::Authority(authority) => authority.total_stats(),
+            Side::Client(client) => client.stats(),
+            Side::Preview => Stats::default(),
+        };
+        Stats {
+            predictions: self.store.predictions,
+            rollbacks: self.store.rollbacks,
+            ..traffic
+        }
+    }
+
+    /// The authority's figures for one client.
+    ///
+    /// # Errors
+    /// Not the authority, or an unknown client.
+    pub fn client_stats(&self, client: ClientId) -> Result<Stats, Error> {
+        if let Side::Authority(authority) = &self.side {
+            authority.client_stats(client)
+        } else {
+            Err(Error::NotAuthority)
+        }
+    }
+}
