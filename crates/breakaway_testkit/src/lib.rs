@@ -1,1 +1,5 @@
 //! A bad network, an in-memory cluster and invariant checkers for testing games that use Breakaway.
+
+mod link;
+
+pub use link::{Link, LinkConditions, LinkStats};

@@ -1,0 +1,3 @@
+//! The testkit's own tests, and the core's under the testkit.
+
+mod link;
