@@ -1,3 +1,4 @@
 //! The testkit's own tests, and the core's under the testkit.
 
 mod link;
+mod scenes;
