@@ -2,8 +2,11 @@
 
 use std::sync::Arc;
 
+use glam::Vec3;
+
 use crate::ids::MeshId;
 use crate::limits::{MAX_HIT_BOXES, MAX_LEVEL, MAX_PIECES};
+use crate::resting::{self, Face};
 use crate::space::{Aabb, Placement, is_in_range};
 use crate::units::HitResponse;
 
@@ -99,12 +102,32 @@ pub struct Piece {
     pub mesh: MeshId,
     /// That mesh's bounds. The piece tumbles about their middle.
     pub bounds: Aabb,
+    /// What it can lie on, if its shape is known.
+    pub(crate) faces: Option<[Face; 2]>,
 }
 
 impl Piece {
-    /// A piece from its parts.
+    /// A piece that comes to rest on a broad side of its bounds, which suits a box.
     pub fn new(mesh: MeshId, bounds: Aabb) -> Self {
-        Self { mesh, bounds }
+        Self {
+            mesh,
+            bounds,
+            faces: None,
+        }
+    }
+
+    /// A piece with these vertices, which comes to rest on a broad side of its real shape.
+    pub fn from_points(mesh: MeshId, points: impl IntoIterator<Item = [f32; 3]>) -> Self {
+        let points: Vec<Vec3> = points.into_iter().map(Vec3::from).collect();
+        let bounds = points
+            .iter()
+            .fold(Aabb::EMPTY, |all, &p| all.union(&Aabb::new(p, p)));
+        let is_usable = !points.is_empty() && points.iter().all(|p| is_in_range(p.to_array()));
+        Self {
+            mesh,
+            bounds,
+            faces: is_usable.then(|| resting::of_points(&points)),
+        }
     }
 }
 

@@ -18,6 +18,17 @@ pub trait Host {
         let _ = (region, bodies);
     }
 
+    /// The height of the first ground straight below `point`, for debris to land on. Count scenery,
+    /// and not bodies or units. With no answer, a piece keeps the last one, or else the height of its
+    /// unit's foot.
+    ///
+    /// It is asked every few metres of a piece's flight, within
+    /// [a budget](crate::DebrisSettings::ground_queries_per_update).
+    fn ground_below(&mut self, point: [f32; 3]) -> Option<f32> {
+        let _ = point;
+        None
+    }
+
     /// The primitive that this one hangs from.
     fn parent_of(&self, primitive: Primitive) -> Option<Primitive> {
         let _ = primitive;

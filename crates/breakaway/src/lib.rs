@@ -60,7 +60,7 @@
 //! | to | see |
 //! | --- | --- |
 //! | describe props | [`Definition`], [`Unit`], [`World::add_prop_set`] |
-//! | draw them | [`World::set_instance_slots`], [`InstanceChange`] |
+//! | draw them | [`World::set_instance_slots`], [`InstanceChange`], [`World::debris`] |
 //! | drive through them | [`World::sweep_contact_body`], [`World::after_physics_step`] |
 //! | shoot them | [`World::cast_ray`], [`Hit`], [`RadialHit`] |
 //! | score, and play sounds | [`UnitsRaised`], [`UnitLevelChanged`] |
@@ -71,6 +71,7 @@
 
 mod bodies;
 mod collections;
+mod debris;
 mod definition;
 mod error;
 mod events;
@@ -83,6 +84,7 @@ mod impact;
 pub mod limits;
 mod props;
 mod replication;
+mod resting;
 mod save;
 mod settings;
 mod space;
@@ -92,6 +94,7 @@ mod units;
 mod world;
 
 pub use bodies::{Body, BodyHit, ClientBody, Outcome, Step, Sweep};
+pub use debris::{DebrisBatch, DebrisSettings};
 pub use definition::{BreakThreshold, Collision, Definition, InvalidField, Piece, Stage, Unit};
 pub use error::{Error, UnitFault};
 pub use events::{
@@ -110,3 +113,7 @@ pub use space::{Aabb, Placement, Pose, Shape};
 pub use stats::Stats;
 pub use units::{Cause, HitEffect, HitResponse, Units};
 pub use world::{LoadReport, World};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/debris.md")]
+struct DebrisDocs;

@@ -14,6 +14,8 @@ pub const MAX_DEFINITIONS: u32 = 1 << 16;
 pub const MAX_HIT_BOXES: u32 = 64;
 /// Debris pieces of one definition.
 pub const MAX_PIECES: u32 = 256;
+/// Debris pieces alive at once.
+pub const MAX_LIVE_PIECES: u32 = 1 << 18;
 /// Clients of one authority.
 pub const MAX_CLIENTS: u32 = 4096;
 /// Claims of one client that await an answer. Further breaks are predicted but not claimed.

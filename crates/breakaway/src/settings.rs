@@ -1,5 +1,6 @@
 //! What a peer is, and the figures that a game may tune.
 
+use crate::debris::DebrisSettings;
 use crate::error::{Error, require};
 use crate::limits::{MAX_COORDINATE, MAX_DATAGRAM_BYTES, MIN_DATAGRAM_BYTES};
 
@@ -56,6 +57,8 @@ pub struct Settings {
     pub near_radius: f32,
     /// How clients' claims are made and checked.
     pub claims: ClaimSettings,
+    /// How much debris there is. Give a dedicated server [`DebrisSettings::OFF`].
+    pub debris: DebrisSettings,
     /// Where the numbers come from that tell one connection's datagrams from an earlier one's. By
     /// default the standard library draws it. Set it only to make the bytes repeatable, and give
     /// each world that you create a different one.
@@ -76,6 +79,7 @@ impl Default for Settings {
             budget: Budget::default(),
             near_radius: 100.0,
             claims: ClaimSettings::default(),
+            debris: DebrisSettings::default(),
             connection_seed: None,
         }
     }
@@ -177,6 +181,7 @@ impl Settings {
                 "from 0 to 8,000,000",
             )?;
         }
+        self.debris.validate()?;
         self.budget.validate()
     }
 }

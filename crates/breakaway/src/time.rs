@@ -29,6 +29,11 @@ impl Clock {
         self.now
     }
 
+    /// Not rounded, for motion that is drawn.
+    pub(crate) fn exact_seconds(&self) -> f64 {
+        self.elapsed / 1000.0
+    }
+
     /// Returns how far it moved.
     pub(crate) fn advance(&mut self, reading: f64) -> Millis {
         if !reading.is_finite() {

@@ -2,6 +2,7 @@
 
 use super::set::Occupancy;
 use super::state::{Side, World};
+use super::store::Store;
 use crate::error::Error;
 use crate::events::Event;
 use crate::host::Host;
@@ -26,12 +27,14 @@ impl World {
     }
 
     fn with_valid_settings(role: Role, settings: Settings) -> Self {
+        let mut store = Store::default();
+        store.debris.set_settings(settings.debris);
         Self {
             side: Side::new(role, &settings, 0, 0),
             sides_begun: 1,
             settings,
             clock: Clock::default(),
-            store: Default::default(),
+            store,
             respawn_alarms: Default::default(),
             any_body: Default::default(),
             claims: Default::default(),
@@ -47,7 +50,10 @@ impl World {
     /// # Errors
     /// Names a setting that is NaN or out of range.
     pub fn set_settings(&mut self, settings: Settings) -> Result<(), Error> {
-        settings.validate().map(|()| self.settings = settings)
+        settings.validate()?;
+        self.store.debris.set_settings(settings.debris);
+        self.settings = settings;
+        Ok(())
     }
 
     /// Makes this peer something else, as when a single-player game joins a server.
@@ -103,10 +109,15 @@ impl World {
     }
 
     /// As [`update`](Self::update), with a host to ask for bodies: those that keep a unit from
-    /// respawning, and those that wake the any-body check.
+    /// respawning, and those that wake the any-body check. Debris asks it for the ground.
     pub fn update_with(&mut self, now: f64, host: &mut (impl Host + ?Sized)) {
         let elapsed = self.clock.advance(now);
         let now = self.clock.now();
+        self.store
+            .debris
+            .advance(self.clock.exact_seconds(), &mut |point| {
+                host.ground_below(point)
+            });
         self.store.index.update();
         match &mut self.side {
             Side::Authority(authority) => {

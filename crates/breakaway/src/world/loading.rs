@@ -161,6 +161,15 @@ impl World {
         if has_changed {
             self.store.change(slot, Units::drop_predictions);
         }
+        let set = self.store.at(slot);
+        if has_changed
+            || set
+                .layout()
+                .zip(layout.as_ref())
+                .is_some_and(|(old, new)| old.definitions != new.definitions)
+        {
+            self.store.debris.clear_set(set.id(slot));
+        }
         let set = self.store.at_mut(slot);
         let kept = set.kept.take();
         set.units.resize(fingerprint.digest.unit_count, max_level);
@@ -264,8 +273,8 @@ impl World {
         Ok(())
     }
 
-    /// Moves everything by `offset`: every prop set, and all that is remembered of bodies. It is for
-    /// a peer that keeps its origin near the camera.
+    /// Moves everything by `offset`: every prop set, debris, and all that is remembered of bodies.
+    /// It is for a peer that keeps its origin near the camera.
     ///
     /// # Errors
     /// An offset with NaN, or one that takes a set out of range.
@@ -296,6 +305,7 @@ impl World {
         if let Side::Authority(authority) = &mut self.side {
             authority.shift_viewpoints(offset);
         }
+        self.store.debris.shift(offset.into());
         Ok(())
     }
 
@@ -338,6 +348,7 @@ impl World {
 
     fn take_out(&mut self, slot: u32) {
         self.unbind_all(slot);
+        self.store.debris.clear_set(self.store.at(slot).id(slot));
         self.store.at_mut(slot).occupancy = Occupancy::Dormant;
         self.store.change(slot, Units::drop_predictions);
         self.unwatch(slot);

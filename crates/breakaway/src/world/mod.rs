@@ -2,6 +2,7 @@
 
 mod any_body;
 mod claims;
+mod debris;
 mod drawing;
 mod frame;
 mod generations;
@@ -17,6 +18,7 @@ mod set;
 mod state;
 mod store;
 mod sweeps;
+mod throwing;
 
 pub use saving::LoadReport;
 pub use state::World;

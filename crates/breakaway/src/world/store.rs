@@ -4,8 +4,10 @@ use glam::Vec3;
 use rustc_hash::FxHashMap;
 
 use super::set::{Occupancy, Set};
+use super::throwing;
 use crate::bodies::SetIndex;
 use crate::collections::Agenda;
+use crate::debris::DebrisPool;
 use crate::error::Error;
 use crate::events::{ClaimReport, ClaimStatus, Event, EventQueue, Problem, UnitLevelChanged};
 use crate::fingerprint::Fingerprint;
@@ -25,6 +27,7 @@ pub(super) struct Store {
     pub slot_by_name: FxHashMap<String, u32>,
     pub index: SetIndex,
     pub events: EventQueue,
+    pub debris: DebrisPool,
     /// The slots whose instances may have changed.
     pub changed_instances: Vec<u32>,
     pub prediction_alarms: Agenda,
@@ -107,6 +110,7 @@ impl Store {
             }
         }
         for shift in self.shifts.drain(..) {
+            throwing::follow(&mut self.debris, set, slot, &shift);
             let definition = shift.plays.then(|| set.definition_of(shift.unit)).flatten();
             self.events.push(Event::UnitLevelChanged(UnitLevelChanged {
                 set: set.id(slot),
