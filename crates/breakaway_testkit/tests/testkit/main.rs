@@ -1,4 +1,6 @@
 //! The testkit's own tests, and the core's under the testkit.
 
+mod hostile_authority;
 mod link;
+mod pair;
 mod scenes;

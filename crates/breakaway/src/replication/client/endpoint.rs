@@ -1,26 +1,28 @@
 //! A client's door to the authority.
 
+mod reading;
+
 use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 
+use super::allowance::Allowance;
 use super::authority_clock::AuthorityClock;
 use super::mirror::Mirror;
-use super::news::News;
 use super::outbox::Outbox;
 use super::receipts::Receipts;
 use super::replicas::Replicas;
 use crate::collections::{Agenda, Inbox};
 use crate::error::Error;
-use crate::events::{ClaimStatus, Problem, Refusal};
+use crate::events::{ClaimStatus, Problem};
 use crate::ids::Peer;
 use crate::limits::{MAX_DATAGRAM_BYTES, MAX_PENDING_CLAIMS, MAX_SETS};
-use crate::replication::wire::downstream::{self, Downstream, Entry, SectionHeader, State};
+use crate::replication::wire::downstream::{self, Downstream, State};
 use crate::replication::wire::upstream::{Greeting, Header, Message};
 use crate::replication::wire::{BitWriter, PROTOCOL_VERSION, name_hash};
 use crate::settings::Settings;
 use crate::stats::Stats;
-use crate::time::{Millis, NEVER, millis};
+use crate::time::{Millis, millis};
 use crate::units::PredictionId;
 
 /// What one update takes: more than the authority ever has in flight, twice over.
@@ -66,6 +68,7 @@ pub(crate) struct ClientSide {
     held_claims: Vec<Claim>,
     /// When to look whether a set is still waiting.
     waits: Agenda,
+    allowance: Allowance,
     stats: Stats,
     other_version: Option<u16>,
     inbox: Inbox,
@@ -128,9 +131,9 @@ impl ClientSide {
         }
         let load = self.next_load;
         self.next_load += 1;
-        self.mirrors[slot as usize]
-            .get_or_insert_with(|| Mirror::new(slot, load))
-            .start_over(load);
+        let mirror = self.mirrors[slot as usize].get_or_insert_with(|| Mirror::new(slot, load));
+        self.slot_by_load.remove(&mirror.load);
+        mirror.start_over(load);
         self.slot_by_load.insert(load, slot);
         self.connection.outbox.push(Message::Subscribe {
             load,
@@ -158,6 +161,9 @@ impl ClientSide {
 
     pub(crate) fn layout_changed(&mut self, slot: u32, world: &mut impl Replicas) {
         if let Some(mirror) = &mut self.mirrors[slot as usize] {
+            if mirror.lacks_levels() {
+                return self.subscribe(slot, world);
+            }
             mirror.is_live = false;
             mirror.compare_layouts(&mut self.connection.outbox, world);
         }
@@ -309,154 +315,6 @@ impl ClientSide {
             (None, _) => return self.waits.set(slot, look_again_at),
         };
         world.report(problem);
-    }
-
-    fn read_inbox(&mut self, now: Millis, settings: &Settings, world: &mut impl Replicas) {
-        let (mut inbox, mut state) = (
-            std::mem::take(&mut self.inbox),
-            std::mem::take(&mut self.state),
-        );
-        for datagram in inbox.iter() {
-            let connection = &mut self.connection;
-            let is_ours = match downstream::read(datagram, &mut state) {
-                Some(Downstream::NoSession(id)) if connection.session == Some(id) => {
-                    self.reconnect(world);
-                    continue;
-                }
-                Some(Downstream::State) => {
-                    if connection.session.is_none() && state.header.welcome == Some(self.token) {
-                        tracing::debug!("connected");
-                        connection.session = Some(state.header.session);
-                    }
-                    connection.session == Some(state.header.session)
-                }
-                _ => false,
-            };
-            // The answer to a stranger draws a `NoSession` if it is this session that has ended.
-            connection.owes_datagram |= is_ours
-                || connection
-                    .last_sent_at
-                    .is_none_or(|at| now >= at + HELLO_EVERY);
-            if is_ours
-                && !connection.receipts.has(state.header.sequence)
-                && self.take_state(&state, now, settings, world)
-            {
-                self.connection
-                    .receipts
-                    .add(&state.header, state.has_more, now);
-            }
-        }
-        inbox.clear();
-        (self.inbox, self.state) = (inbox, state);
-    }
-
-    /// Returns whether all of it could be read.
-    fn take_state(
-        &mut self,
-        state: &State,
-        now: Millis,
-        settings: &Settings,
-        world: &mut impl Replicas,
-    ) -> bool {
-        let transit = self.connection.clock.transit(&state.header, now);
-        if let Some(taken) = state.header.messages_taken {
-            self.connection.outbox.acknowledge(taken);
-        }
-        let mut is_whole = true;
-        for (section, entries) in &state.sections {
-            let report_at = now + millis(settings.report_wait_after);
-            let Some((slot, as_of)) =
-                self.open_section(section, state.header.stamp, report_at, world)
-            else {
-                continue;
-            };
-            let Some(mirror) = &mut self.mirrors[slot as usize] else {
-                continue;
-            };
-            let mut news = News {
-                mirror,
-                world,
-                as_of,
-            };
-            for entry in &state.entries[entries.clone()] {
-                match entry {
-                    Entry::Digest(digest) => {
-                        news.mirror
-                            .take_digest(*digest, &mut self.connection.outbox, news.world)
-                    }
-                    Entry::Levels { snapshot, runs } => {
-                        news.take_levels(snapshot.clone(), &state.runs[runs.clone()])
-                    }
-                    Entry::Raise {
-                        age,
-                        impact,
-                        members,
-                    } => {
-                        let timing = (*age, age + transit <= millis(settings.fresh_window));
-                        is_whole &= news.take_raise(
-                            &state.members[members.clone()],
-                            timing,
-                            *impact,
-                            &mut self.raised_units,
-                        );
-                    }
-                }
-            }
-        }
-        // After the state, so that a unit which another has broken meanwhile does not flicker.
-        state
-            .refusals
-            .iter()
-            .for_each(|&(message, reason)| self.take_refusal(message, reason, world));
-        is_whole
-    }
-
-    /// The slot that a section is for and its stamp in that mirror's terms, unless it is out of date.
-    fn open_section(
-        &mut self,
-        section: &SectionHeader,
-        stamp: u64,
-        report_at: Millis,
-        world: &mut impl Replicas,
-    ) -> Option<(u32, u32)> {
-        let slot = *self.slot_by_load.get(&section.load)?;
-        let mirror = self.mirrors[slot as usize].as_mut()?;
-        let is_news = |intro: &downstream::Intro| {
-            mirror.intro.is_none_or(|known| {
-                known.revision < intro.revision && mirror.epoch <= section.epoch
-            })
-        };
-        if let Some(intro) = section.intro.filter(is_news) {
-            let was_waiting = mirror.awaited_generation().is_some();
-            mirror.take_intro(section.epoch, intro, &mut self.connection.outbox, world);
-            match mirror.awaited_generation() {
-                None => self.waits.set(slot, NEVER),
-                Some(_) if !was_waiting => self.waits.set(slot, report_at),
-                Some(_) => {}
-            }
-        }
-        let since = mirror
-            .intro
-            .filter(|_| mirror.epoch == section.epoch)?
-            .since;
-        let as_of = i32::try_from(stamp.checked_sub(since)? + 1);
-        if as_of.is_err() {
-            // After 24 days in one epoch the stamps no longer fit, so begin again.
-            self.slot_by_load.remove(&section.load);
-            self.subscribe(slot, world);
-        }
-        Some((slot, as_of.ok()? as u32))
-    }
-
-    fn take_refusal(&mut self, message: u64, reason: Refusal, world: &mut impl Replicas) {
-        let claims = &mut self.connection.claims;
-        let found = claims.binary_search_by_key(&message, |&(number, _)| number);
-        let Some((_, claim)) = found.ok().and_then(|index| claims.remove(index)) else {
-            return;
-        };
-        self.stats.claims_refused += 1;
-        world.report_claim(claim.slot, claim.unit, ClaimStatus::Refused(reason));
-        world.end_prediction(claim.slot, claim.prediction);
     }
 
     pub(crate) fn poll_datagram(

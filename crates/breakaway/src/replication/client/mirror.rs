@@ -99,10 +99,22 @@ impl Mirror {
         self.show(world);
     }
 
+    pub(super) fn is_news(&self, epoch: u64, intro: &Intro) -> bool {
+        self.intro
+            .is_none_or(|known| known.revision < intro.revision && self.epoch <= epoch)
+    }
+
+    /// Whether the authority's levels were passed over for want of room.
+    pub(super) fn lacks_levels(&self) -> bool {
+        self.intro
+            .is_some_and(|intro| intro.unit_count as usize != self.levels.len())
+    }
+
+    /// With no room, it follows the set's layout and generation and keeps no levels.
     pub(super) fn take_intro(
         &mut self,
-        epoch: u64,
-        intro: Intro,
+        (epoch, intro): (u64, Intro),
+        has_room: bool,
         outbox: &mut Outbox,
         world: &mut impl Replicas,
     ) {
@@ -120,7 +132,14 @@ impl Mirror {
             world.drop_predictions(self.slot);
         }
         if is_new_epoch {
-            let count = intro.unit_count as usize;
+            let count = if has_room {
+                intro.unit_count as usize
+            } else {
+                0
+            };
+            if count != self.levels.len() {
+                (self.levels, self.heard) = Default::default();
+            }
             self.levels.clear();
             self.levels.resize(count, 0);
             self.heard.clear();
@@ -156,7 +175,11 @@ impl Mirror {
         outbox: &mut Outbox,
         world: &mut impl Replicas,
     ) {
-        if self.digest.is_none() && self.levels.len() == digest.unit_count as usize {
+        if self.digest.is_none()
+            && self
+                .intro
+                .is_some_and(|intro| intro.unit_count == digest.unit_count)
+        {
             self.digest = Some(digest);
             self.compare_layouts(outbox, world);
         }

@@ -4,6 +4,7 @@
 //! latest news of each unit, and takes nothing older. The world sees the mirror only while the
 //! layouts match and the client is not a generation ahead, so nothing that it acked is ever lost.
 
+mod allowance;
 mod authority_clock;
 mod endpoint;
 mod mirror;

@@ -1,0 +1,202 @@
+//! Acting on the datagrams that wait for an update.
+
+use super::{ClientSide, HELLO_EVERY};
+use crate::events::{ClaimStatus, Refusal};
+use crate::replication::client::allowance::units_named;
+use crate::replication::client::news::News;
+use crate::replication::client::replicas::Replicas;
+use crate::replication::wire::downstream::{self, Downstream, Entry, SectionHeader, State};
+use crate::settings::Settings;
+use crate::time::{Millis, NEVER, millis};
+
+impl ClientSide {
+    pub(super) fn read_inbox(
+        &mut self,
+        now: Millis,
+        settings: &Settings,
+        world: &mut impl Replicas,
+    ) {
+        let (mut inbox, mut state) = (
+            std::mem::take(&mut self.inbox),
+            std::mem::take(&mut self.state),
+        );
+        self.allowance.begin_update();
+        for datagram in inbox.iter() {
+            let connection = &mut self.connection;
+            let is_ours = match downstream::read(datagram, &mut state) {
+                Some(Downstream::NoSession(id)) if connection.session == Some(id) => {
+                    self.reconnect(world);
+                    continue;
+                }
+                Some(Downstream::State) => {
+                    if connection.session.is_none() && state.header.welcome == Some(self.token) {
+                        tracing::debug!("connected");
+                        connection.session = Some(state.header.session);
+                    }
+                    connection.session == Some(state.header.session)
+                }
+                _ => false,
+            };
+            // The answer to a stranger draws a `NoSession` if it is this session that has ended.
+            connection.owes_datagram |= is_ours
+                || connection
+                    .last_sent_at
+                    .is_none_or(|at| now >= at + HELLO_EVERY);
+            if is_ours
+                && !connection.receipts.has(state.header.sequence)
+                && self.take_state(&state, now, settings, world)
+            {
+                self.connection
+                    .receipts
+                    .add(&state.header, state.has_more, now);
+            }
+        }
+        inbox.clear();
+        (self.inbox, self.state) = (inbox, state);
+    }
+
+    /// Returns whether all of it could be read.
+    fn take_state(
+        &mut self,
+        state: &State,
+        now: Millis,
+        settings: &Settings,
+        world: &mut impl Replicas,
+    ) -> bool {
+        let transit = self.connection.clock.transit(&state.header, now);
+        if let Some(taken) = state.header.messages_taken {
+            self.connection.outbox.acknowledge(taken);
+        }
+        let mut is_whole = true;
+        for (section, entries) in &state.sections {
+            let report_at = now + millis(settings.report_wait_after);
+            if !self.may_open(section) {
+                return false;
+            }
+            let Some((slot, as_of)) =
+                self.open_section(section, state.header.stamp, report_at, world)
+            else {
+                continue;
+            };
+            let Some(mirror) = &mut self.mirrors[slot as usize] else {
+                continue;
+            };
+            let mut news = News {
+                mirror,
+                world,
+                as_of,
+            };
+            for entry in &state.entries[entries.clone()] {
+                let named = units_named(entry, &state.runs).min(news.mirror.levels.len() as u32);
+                if !self.allowance.visit(news.mirror, named) {
+                    return false;
+                }
+                match entry {
+                    Entry::Digest(digest) => {
+                        news.mirror
+                            .take_digest(*digest, &mut self.connection.outbox, news.world)
+                    }
+                    Entry::Levels { snapshot, runs } => {
+                        news.take_levels(snapshot.clone(), &state.runs[runs.clone()])
+                    }
+                    Entry::Raise {
+                        age,
+                        impact,
+                        members,
+                    } => {
+                        let timing = (*age, age + transit <= millis(settings.fresh_window));
+                        is_whole &= news.take_raise(
+                            &state.members[members.clone()],
+                            timing,
+                            *impact,
+                            &mut self.raised_units,
+                        );
+                    }
+                }
+            }
+        }
+        // After the state, so that a unit which another has broken meanwhile does not flicker.
+        state
+            .refusals
+            .iter()
+            .for_each(|&(message, reason)| self.take_refusal(message, reason, world));
+        is_whole
+    }
+
+    /// Whether this update has time left for what a section's intro may start.
+    fn may_open(&mut self, section: &SectionHeader) -> bool {
+        let slot = self.slot_by_load.get(&section.load);
+        let mirror = slot.and_then(|&slot| self.mirrors[slot as usize].as_ref());
+        mirror.zip(section.intro).is_none_or(|(mirror, intro)| {
+            !mirror.is_news(section.epoch, &intro)
+                || self
+                    .allowance
+                    .visit(mirror, intro.unit_count.max(mirror.levels.len() as u32))
+        })
+    }
+
+    /// The slot that a section is for and its stamp in that mirror's terms, unless it is out of date.
+    fn open_section(
+        &mut self,
+        section: &SectionHeader,
+        stamp: u64,
+        report_at: Millis,
+        world: &mut impl Replicas,
+    ) -> Option<(u32, u32)> {
+        let slot = *self.slot_by_load.get(&section.load)?;
+        let mirror = self.mirrors[slot as usize].as_ref()?;
+        if let Some(intro) = section
+            .intro
+            .filter(|intro| mirror.is_news(section.epoch, intro))
+        {
+            let early = |slot, count: u32| count.saturating_sub(world.units(slot).unit_count());
+            let has_room = self
+                .allowance
+                .keep_early(early(slot, intro.unit_count), || {
+                    let others = self
+                        .mirrors
+                        .iter()
+                        .flatten()
+                        .filter(|other| other.slot != slot);
+                    others
+                        .map(|other| u64::from(early(other.slot, other.levels.len() as u32)))
+                        .sum()
+                });
+            let mirror = self.mirrors[slot as usize].as_mut()?;
+            let was_waiting = mirror.awaited_generation().is_some();
+            mirror.take_intro(
+                (section.epoch, intro),
+                has_room,
+                &mut self.connection.outbox,
+                world,
+            );
+            match mirror.awaited_generation() {
+                None => self.waits.set(slot, NEVER),
+                Some(_) if !was_waiting => self.waits.set(slot, report_at),
+                Some(_) => {}
+            }
+        }
+        let mirror = self.mirrors[slot as usize].as_ref()?;
+        let since = mirror
+            .intro
+            .filter(|_| mirror.epoch == section.epoch)?
+            .since;
+        let as_of = i32::try_from(stamp.checked_sub(since)? + 1);
+        if as_of.is_err() {
+            // After 24 days in one epoch the stamps no longer fit, so begin again.
+            self.subscribe(slot, world);
+        }
+        Some((slot, as_of.ok()? as u32))
+    }
+
+    fn take_refusal(&mut self, message: u64, reason: Refusal, world: &mut impl Replicas) {
+        let claims = &mut self.connection.claims;
+        let found = claims.binary_search_by_key(&message, |&(number, _)| number);
+        let Some((_, claim)) = found.ok().and_then(|index| claims.remove(index)) else {
+            return;
+        };
+        self.stats.claims_refused += 1;
+        world.report_claim(claim.slot, claim.unit, ClaimStatus::Refused(reason));
+        world.end_prediction(claim.slot, claim.prediction);
+    }
+}
