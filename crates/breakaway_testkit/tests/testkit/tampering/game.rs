@@ -1,0 +1,205 @@
+//! An authority, the client whose traffic is altered, and a bystander.
+
+use std::collections::VecDeque;
+
+use breakaway::{
+    Budget, ClientBody, ClientId, Definition, Event, Impact, Peer, Placement, Pose, RaiseSource,
+    Role, SetId, Settings, Shape, Stage, Unit, World,
+};
+
+use super::script::Script;
+
+pub(super) const SUBJECT: ClientId = ClientId(0);
+/// The last is not laid out until a script says so.
+const SETS: [&str; 3] = ["fence", "tower", "late"];
+
+pub(super) struct Game {
+    pub authority: World,
+    pub clients: [World; 2],
+    /// The latest datagrams from the subject and to it, lost ones too.
+    pub sent_up: VecDeque<Vec<u8>>,
+    pub sent_down: VecDeque<Vec<u8>>,
+    pub earlier_save: Vec<u8>,
+    now: f64,
+    is_driving: bool,
+}
+
+impl Game {
+    pub(super) fn new() -> Self {
+        let world = |role, seed| {
+            let mut settings = Settings::default();
+            settings.connection_seed = Some(seed);
+            let mut world = World::with_settings(role, settings).unwrap();
+            SETS.iter()
+                .for_each(|name| load(&mut world, name, (*name != "late").then_some(0)));
+            world
+        };
+        let mut authority = world(Role::Authority, 1);
+        (0..2).for_each(|id| authority.add_client(ClientId(id)).unwrap());
+        let fence = authority.find_set("fence").unwrap();
+        authority
+            .break_on_authority(fence, 9, Impact::default())
+            .unwrap();
+        let mut game = Self {
+            earlier_save: authority.save_on_authority().unwrap(),
+            authority,
+            clients: [2, 3].map(|seed| world(Role::Client, seed)),
+            sent_up: VecDeque::new(),
+            sent_down: VecDeque::new(),
+            now: 0.0,
+            is_driving: false,
+        };
+        (0..3).for_each(|_| game.frame(0.016, 0));
+        game
+    }
+
+    /// With `loss` 1 the subject's datagrams are lost, with 2 those to it, and with 3 both.
+    pub(super) fn frame(&mut self, seconds: f64, loss: u8) {
+        self.now += seconds;
+        if self.is_driving {
+            let pose = Pose::at([(self.now * 10.0 % 20.0) as f32, 0.5, 0.0]);
+            let body = ClientBody::new(Shape::sphere(1.0), 1000.0, pose);
+            self.authority.report_client_body(SUBJECT, body).unwrap();
+        }
+        self.authority.update(self.now);
+        for event in self.authority.drain_events() {
+            if let Event::UnitsRaised(raised) = event
+                && raised.source != RaiseSource::Call
+            {
+                assert!(self.is_driving, "a client with no body broke {raised:?}");
+            }
+        }
+        while let Some((Peer::Client(to), bytes)) = self.authority.poll_datagram() {
+            if to != SUBJECT || remember(&mut self.sent_down, bytes, loss == 2 || loss == 3) {
+                let taken = self.clients[to.0 as usize].handle_datagram(Peer::Authority, bytes);
+                // A forged hello draws a notice of the client's own version, which it turns down.
+                assert!(taken.is_ok() || to == SUBJECT && bytes[0] == 1);
+            }
+        }
+        for (from, client) in (0..).map(ClientId).zip(&mut self.clients) {
+            client.update(self.now);
+            client.drain_events().for_each(drop);
+            while let Some((_, bytes)) = client.poll_datagram() {
+                if from != SUBJECT || remember(&mut self.sent_up, bytes, loss == 1 || loss == 3) {
+                    self.authority
+                        .handle_datagram(Peer::Client(from), bytes)
+                        .unwrap();
+                }
+            }
+        }
+    }
+
+    /// Makes one honest call, so that there is every kind of traffic to alter.
+    pub(super) fn act(&mut self, script: &mut Script<'_>) {
+        let (name, number) = (script.pick(&SETS), u32::from(script.byte()));
+        let is_authority = script.below(2) == 0;
+        let world = if is_authority {
+            &mut self.authority
+        } else {
+            &mut self.clients[0]
+        };
+        let set = world.find_set(name).unwrap();
+        let unit = number % world.units(set).unwrap().unit_count().max(1);
+        let impact = Impact::to_level(1 + number as u8 % 4)
+            .at([2.0, 0.5, 0.0])
+            .by(number << 4);
+        // A call may be refused, as for a set that has no units yet.
+        let _ = match (script.below(10), is_authority) {
+            (0..3, true) => world
+                .raise_unit_level_on_authority(set, unit, impact)
+                .map(drop),
+            (0..3, false) => world.claim_break(set, unit, impact).map(drop),
+            (3, true) => world.respawn_all_on_authority(set).map(drop),
+            (3, false) => world.reconnect(),
+            (4, true) => world.apply_generation(set, number << 24).map(drop),
+            (4, false) => world.predict_unit_level(set, unit, impact).map(drop),
+            (5, _) => world
+                .unload_set(set)
+                .map(|()| load(world, name, (number % 3).checked_sub(1))),
+            (6, _) => lay_out(world, set, number % 2),
+            (7, _) => world.set_client_budget(SUBJECT, Budget::new(100 << (number % 12), 256)),
+            (8, _) => world
+                .save_on_authority()
+                .map(|save| self.earlier_save = save),
+            _ => {
+                self.is_driving = true;
+                Ok(())
+            }
+        };
+    }
+
+    /// Demands that the bystander agrees with the authority, and so does the subject in a new session.
+    pub(super) fn settle(mut self) {
+        self.authority.remove_client(SUBJECT).unwrap();
+        self.authority.add_client(SUBJECT).unwrap();
+        // Whatever waits in its inbox could end the new session.
+        self.clients[0].update(self.now);
+        self.clients[0].reconnect().unwrap();
+        for world in [&mut self.authority].into_iter().chain(&mut self.clients) {
+            for name in SETS {
+                lay_out(world, world.find_set(name).unwrap(), 0).unwrap();
+            }
+        }
+        let state = |world: &World| {
+            SETS.map(|name| {
+                let units = world.units(world.find_set(name).unwrap()).unwrap();
+                let levels = units
+                    .damaged_units()
+                    .map(|u| (u, units.confirmed_unit_level(u)));
+                (units.generation(), levels.collect::<Vec<_>>())
+            })
+        };
+        for _ in 0..40 {
+            self.frame(0.25, 0);
+            let agrees =
+                |client: &World| client.is_caught_up() && state(client) == state(&self.authority);
+            if self.clients.iter().all(agrees) {
+                return;
+            }
+        }
+        panic!(
+            "{:?} never became {:?}",
+            self.clients.each_ref().map(state),
+            state(&self.authority)
+        );
+    }
+}
+
+/// Returns whether the datagram arrives.
+fn remember(recent: &mut VecDeque<Vec<u8>>, bytes: &[u8], is_lost: bool) -> bool {
+    if recent.len() == 8 {
+        recent.pop_front();
+    }
+    recent.push_back(bytes.to_vec());
+    !is_lost
+}
+
+fn load(world: &mut World, name: &str, layout: Option<u32>) {
+    let rail = Definition::plain_box("rail", [1.0; 3]).breaking_at(60.0, 2.0);
+    let post = rail
+        .clone()
+        .with_stage(Stage::default())
+        .respawning_after(1.0);
+    let set = match name {
+        "tower" => world.add_units(name),
+        "fence" => world.add_prop_set(name, [post, rail]),
+        _ => world.add_prop_set(name, [rail.clone(), rail]),
+    };
+    if let Some(layout) = layout {
+        lay_out(world, set.unwrap(), layout).unwrap();
+    }
+}
+
+fn lay_out(world: &mut World, set: SetId, layout: u32) -> Result<(), breakaway::Error> {
+    if world.prop_set(set).is_err() {
+        return world.init_units(set, 200 + layout, 4);
+    }
+    let count = 12 + 3 * layout;
+    let unit = |index: u32| {
+        let is_post = index.is_multiple_of(3);
+        let links = [1, 2, 5].map(|ahead| (index + ahead) % count);
+        Unit::new((!is_post).into(), Placement::at([index as f32, 0.0, 0.0]))
+            .linked_to(links.into_iter().filter(|_| is_post))
+    };
+    world.set_units(set, &(0..count).map(unit).collect::<Vec<_>>())
+}

@@ -1,0 +1,85 @@
+//! Plays a game between three worlds, and tampers with its datagrams or saves as a script says.
+//!
+//! Any bytes are a script. What it alters is real traffic of the live session, so it gets past the
+//! handshake and the checksum. The fuzz targets and the seeded tests both run it.
+
+mod edits;
+mod game;
+mod script;
+
+use breakaway::Peer;
+
+use edits::edit;
+use game::{Game, SUBJECT};
+use script::Script;
+
+/// What a script tampers with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Target {
+    /// One client's datagrams.
+    ToAuthority,
+    /// The authority's datagrams to one client.
+    ToClient,
+    /// Saves.
+    Saves,
+}
+
+/// Runs a script, and returns how many altered inputs were taken as well formed.
+///
+/// # Panics
+/// If the core does, if a refused save changes anything, or if the peers do not agree afterwards.
+pub fn run(target: Target, script: &[u8]) -> u32 {
+    let (script, mut game, mut taken) = (&mut Script(script), Game::new(), 0);
+    while !script.0.is_empty() {
+        match script.below(4) {
+            0 => game.frame(
+                script.pick(&[0.016, 0.1, 0.4, 4.0, 0.0]),
+                script.below(8) as u8,
+            ),
+            1 => game.act(script),
+            _ if target == Target::Saves => taken += u32::from(load_altered(&mut game, script)),
+            _ => taken += u32::from(deliver_altered(&mut game, target, script)),
+        }
+    }
+    game.frame(0.016, 0);
+    game.settle();
+    taken
+}
+
+fn deliver_altered(game: &mut Game, target: Target, script: &mut Script<'_>) -> bool {
+    let (world, from, recent) = match target {
+        Target::ToAuthority => (&mut game.authority, Peer::Client(SUBJECT), &game.sent_up),
+        _ => (&mut game.clients[0], Peer::Authority, &game.sent_down),
+    };
+    let back = script.below(8) as usize % recent.len();
+    let mut bytes = edit(&recent[recent.len() - 1 - back], script);
+    // Zeros end every list, and a datagram must stop where its content does, so seek that place.
+    let shortest = bytes.len().saturating_sub(4);
+    bytes.resize(bytes.len() + 8, 0);
+    (shortest..=bytes.len()).any(|len| world.handle_datagram(from, &bytes[..len]).is_ok())
+}
+
+fn load_altered(game: &mut Game, script: &mut Script<'_>) -> bool {
+    let world = &mut game.authority;
+    let before = world.save_on_authority().unwrap();
+    let source = if script.below(2) == 0 {
+        &before
+    } else {
+        &game.earlier_save
+    };
+    let mut bytes = edit(&source[..source.len() - 4], script);
+    if script.below(16) < 15 {
+        bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+    }
+    let is_taken = world.load_on_authority(&bytes).is_ok();
+    let after = world.save_on_authority().unwrap();
+    if is_taken {
+        world
+            .load_on_authority(&after)
+            .expect("a save that was just made");
+        assert_eq!(world.save_on_authority().unwrap(), after);
+    } else {
+        assert_eq!(before, after, "a refused save changed the world");
+    }
+    is_taken
+}
