@@ -186,7 +186,8 @@ impl<'a, S: Source> Packer<'a, S> {
                 },
             );
         }
-        Ok(())
+        // Until it has the digest a client shows nothing, so a raise ahead of it would not play.
+        self.digest(index, feed)
     }
 
     fn close_section(&mut self) {
@@ -306,7 +307,6 @@ impl<'a, S: Source> Packer<'a, S> {
                 break;
             };
             self.open_section(index, slot, feed)?;
-            self.digest(index, feed)?;
             let (subscription, units) = (
                 &self.owed.subscriptions[index as usize],
                 self.source.units(slot),
@@ -355,7 +355,6 @@ impl<'a, S: Source> Packer<'a, S> {
             return Ok(());
         };
         self.open_section(index, slot, feed)?;
-        self.digest(index, feed)?;
         if is_snapshot_turn {
             self.snapshot(index, slot)?;
         }
