@@ -1,3 +1,23 @@
-//! The core, through its public API.
+//! The core through its public API, one file for each behaviour.
 
+mod allocation;
+mod any_body;
+mod bad_input;
+mod bandwidth;
+mod budgets;
+mod claims;
 mod debris;
+mod generations;
+mod harness;
+mod hits;
+mod instances;
+mod layouts;
+mod levels;
+mod links;
+mod lookups;
+mod predictions;
+mod replication;
+mod respawn;
+mod saves;
+mod streaming;
+mod sweeps;

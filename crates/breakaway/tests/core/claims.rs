@@ -1,0 +1,295 @@
+use breakaway::*;
+
+use crate::harness::*;
+
+const PLAYER: ClientId = ClientId(0);
+
+fn report(net: &mut Net, body: &Body) {
+    net.server
+        .world
+        .report_client_body(
+            PLAYER,
+            ClientBody::new(body.shape, body.mass, body.pose).by(42),
+        )
+        .unwrap();
+}
+
+/// Lets the authority hear of a body for some frames, and returns where it is then.
+fn drive(net: &mut Net, mut body: Body, frames: u32) -> Body {
+    for _ in 0..frames {
+        body = body.advanced(STEP);
+        report(net, &body);
+        net.frame();
+    }
+    body
+}
+
+fn claim(net: &mut Net, unit: u32) {
+    let client = &mut net.clients[0];
+    assert_eq!(
+        client.world.claim_break(
+            client.set,
+            unit,
+            smash().with_velocity([99.0, 0.0, 0.0]).by(7)
+        ),
+        Ok(true)
+    );
+}
+
+fn statuses(peer: &mut Solo) -> Vec<ClaimStatus> {
+    peer.events()
+        .iter()
+        .filter_map(|event| {
+            if let Event::Claim(claim) = event {
+                Some(claim.status)
+            } else {
+                None
+            }
+        })
+        .collect()
+}
+
+/// The verdict on a claim on unit 0, made half a second into this body's drive.
+fn verdict(definition: Definition, body: Body) -> ClaimStatus {
+    let mut net = Net::new(&[definition], &row(1), 1);
+    let body = drive(&mut net, body, 30);
+    claim(&mut net, 0);
+    drive(&mut net, body, 30);
+    let [status] = statuses(&mut net.server)[..] else {
+        panic!("not decided once")
+    };
+    // A refusal has come back well before the timeout.
+    assert_eq!(net.clients[0].shown(), net.server.confirmed());
+    assert_eq!(
+        statuses(&mut net.clients[0]).contains(&status),
+        status != ClaimStatus::Accepted
+    );
+    status
+}
+
+#[test]
+fn a_sweep_claims_and_the_authority_works_out_the_impact_itself() {
+    let mut net = Net::new(&[panel()], &row(2), 2);
+    net.latency = 0.05;
+    let mut body = car([0.0, 0.7, -12.0], 20.0).by(7);
+    for _ in 0..60 {
+        body = drive(&mut net, body, 1);
+        net.clients[0]
+            .world
+            .sweep_contact_body(&body, Step::new(STEP))
+            .unwrap();
+    }
+    let [raised] = &net.server.raises()[..] else {
+        panic!("not raised once")
+    };
+    assert_eq!(
+        (raised.source, raised.impact.instigator),
+        (RaiseSource::Claim(PLAYER), Some(42))
+    );
+    assert!((raised.impact.speed - 20.0).abs() < 1.0 && raised.impact.direction == [0.0, 0.0, 1.0]);
+    assert_eq!([net.clients[0].played(), net.clients[1].played()], [[0]; 2]);
+    net.assert_converged();
+}
+
+#[test]
+fn a_sweep_claims_nothing_when_the_authority_simulates_the_body() {
+    let mut net = Net::new(&[panel()], &row(1), 1);
+    net.clients[0].tune(|settings| settings.claims.claim_contact_breaks = false);
+    let body = car([0.0, 0.7, -2.4], 20.0).advanced(STEP);
+    net.clients[0]
+        .world
+        .sweep_contact_body(&body, Step::new(STEP))
+        .unwrap();
+    net.run(0.6);
+    net.server
+        .world
+        .sweep_contact_body(&body, Step::new(STEP))
+        .unwrap();
+    net.run(2.0);
+    assert_eq!(
+        (
+            net.server.world.stats().claims,
+            net.clients[0].changes().len()
+        ),
+        (0, 1)
+    );
+}
+
+#[test]
+fn each_false_claim_is_refused_with_its_reason() {
+    use {ClaimStatus::*, Refusal::*};
+    let through = car([0.0, 0.7, -11.0], 20.0);
+    assert_eq!(verdict(panel(), through), Accepted);
+    assert_eq!(
+        verdict(panel(), car([50.0, 0.7, -11.0], 20.0)),
+        Refused(TooFar)
+    );
+    assert_eq!(
+        verdict(panel(), car([2.5, 0.7, -11.0], 20.0)),
+        Refused(TooFar)
+    );
+    assert_eq!(
+        verdict(panel(), car([0.0, 0.7, -2.3], 0.0)),
+        Refused(TooSlow)
+    );
+    assert_eq!(
+        verdict(panel(), car([0.0, 0.7, -2.8], 1.0)),
+        Refused(TooSlow)
+    );
+    assert_eq!(
+        verdict(panel().breaking_at(1201.0, 2.0), through),
+        Refused(TooLight)
+    );
+    assert_eq!(
+        verdict(Definition::plain_box("wall", [2.0; 3]), through),
+        Refused(Immune)
+    );
+}
+
+#[test]
+fn a_client_with_no_body_can_claim_nothing_and_only_that_prediction_ends() {
+    let mut net = Net::new(&[panel()], &row(2), 1);
+    claim(&mut net, 0);
+    net.clients[0].predict(1);
+    net.run(0.6);
+    assert_eq!(
+        (net.server.confirmed(), net.clients[0].shown()),
+        (vec![0, 0], vec![0, 1])
+    );
+    assert_eq!(
+        statuses(&mut net.clients[0]),
+        [ClaimStatus::Made, ClaimStatus::Refused(Refusal::NoBody)]
+    );
+    let stats = net.clients[0].world.stats();
+    assert_eq!(
+        (stats.claims, stats.claims_refused, stats.rollbacks),
+        (1, 1, 1)
+    );
+}
+
+#[test]
+fn poses_that_jump_support_no_claim() {
+    let mut net = Net::new(&[panel()], &row(1), 1);
+    drive(&mut net, car([0.0, 0.7, -60.0], 0.0), 30);
+    claim(&mut net, 0);
+    for z in [0.0, 60.0, -60.0, 0.0, 60.0] {
+        drive(&mut net, car([0.0, 0.7, z], 0.0), 1);
+    }
+    net.run(1.0);
+    assert_eq!(
+        statuses(&mut net.server),
+        [ClaimStatus::Refused(Refusal::TooFar)]
+    );
+}
+
+#[test]
+fn a_claim_that_outruns_its_pose_waits_for_it() {
+    let mut net = Net::new(&[panel()], &row(1), 1);
+    let body = drive(&mut net, car([0.0, 0.7, -16.0], 20.0), 30);
+    claim(&mut net, 0);
+    drive(&mut net, body, 5);
+    assert_eq!(net.server.confirmed(), [0]);
+    drive(&mut net, body.advanced(5.0 * STEP), 10);
+    assert_eq!(net.server.confirmed(), [1]);
+}
+
+#[test]
+fn a_claim_is_decided_once_and_one_on_a_broken_unit_is_not_refused() {
+    let mut net = Net::new(&[panel()], &row(1), 1);
+    claim(&mut net, 0);
+    let datagram = net.clients[0].datagrams().remove(0).1;
+    net.server.smash(0);
+    for _ in 0..3 {
+        net.server
+            .world
+            .handle_datagram(Peer::Client(PLAYER), &datagram)
+            .unwrap();
+        net.run(0.3);
+    }
+    assert_eq!(statuses(&mut net.server), [ClaimStatus::AlreadyBroken]);
+    assert_eq!(net.clients[0].changes().len(), 1);
+}
+
+#[test]
+fn a_claim_from_before_a_respawn_is_refused_and_a_new_one_is_not() {
+    let mut net = Net::new(&[panel()], &row(1), 1);
+    net.loss = 1.0;
+    claim(&mut net, 0);
+    net.server.smash(0);
+    net.server
+        .world
+        .respawn_all_on_authority(net.server.set)
+        .unwrap();
+    let body = drive(&mut net, car([0.0, 0.7, -2.0], 3.0), 15);
+    net.loss = 0.0;
+    let body = drive(&mut net, body, 20);
+    assert_eq!(
+        statuses(&mut net.server),
+        [ClaimStatus::Refused(Refusal::Stale)]
+    );
+    claim(&mut net, 0);
+    drive(&mut net, body, 5);
+    assert_eq!(statuses(&mut net.server), [ClaimStatus::Accepted]);
+}
+
+#[test]
+fn a_path_from_before_a_respawn_supports_no_claim_after_it() {
+    let mut net = Net::new(&[panel()], &row(1), 1);
+    net.server.smash(0);
+    let body = drive(&mut net, car([0.0, 0.7, -5.0], 20.0), 30);
+    net.server
+        .world
+        .respawn_all_on_authority(net.server.set)
+        .unwrap();
+    let body = drive(&mut net, body, 3);
+    claim(&mut net, 0);
+    drive(&mut net, body, 30);
+    assert_eq!(
+        statuses(&mut net.server),
+        [ClaimStatus::Refused(Refusal::TooFar)]
+    );
+}
+
+#[test]
+fn the_rate_limit_and_the_games_veto_refuse_claims_that_would_hold() {
+    struct NoOddOnes;
+    impl Hooks for NoOddOnes {
+        fn allow_claim(&mut self, client: ClientId, unit: u32, impact: &Impact) -> bool {
+            assert_eq!((client, impact.instigator), (PLAYER, Some(42)));
+            unit.is_multiple_of(2)
+        }
+    }
+    let mut net = Net::new(&[panel()], &vec![Unit::new(0, Placement::IDENTITY); 4], 1);
+    net.server.tune(|settings| settings.claims.per_second = 3.0);
+    net.server
+        .world
+        .set_hooks(net.server.set, NoOddOnes)
+        .unwrap();
+    drive(&mut net, car([0.0, 0.7, -5.0], 20.0), 20);
+    (0..4).for_each(|unit| claim(&mut net, unit));
+    net.run(0.1);
+    use {ClaimStatus::*, Refusal::*};
+    assert_eq!(
+        statuses(&mut net.server),
+        [Accepted, Refused(Vetoed), Accepted, Refused(RateLimited)]
+    );
+    assert_eq!(net.clients[0].shown(), [1, 0, 1, 0]);
+}
+
+#[test]
+fn claims_that_await_an_answer_are_limited() {
+    let count = limits::MAX_PENDING_CLAIMS;
+    let mut net = Net::new(&[panel()], &row(count + 1), 1);
+    (0..count).for_each(|unit| claim(&mut net, unit));
+    let client = &mut net.clients[0];
+    let error = client
+        .world
+        .claim_break(client.set, count, smash())
+        .unwrap_err();
+    assert_eq!(
+        error.to_string(),
+        "too many claims that await an answer: the limit is 512"
+    );
+    net.run(1.4);
+    assert_eq!(net.server.world.stats().claims, count.into());
+}
