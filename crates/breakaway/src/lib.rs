@@ -117,3 +117,7 @@ pub use world::{LoadReport, World};
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/debris.md")]
 struct DebrisDocs;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/concepts.md")]
+struct ConceptsPage;
