@@ -314,6 +314,7 @@ impl World {
             .index
             .set(slot, self.store.at(slot).world_bounds());
         self.store.revision += 1;
+        self.store.layout_revision += 1;
         self.refresh_standing_bounds(slot);
     }
 

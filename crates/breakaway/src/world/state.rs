@@ -179,6 +179,26 @@ impl World {
     pub fn revision(&self) -> u64 {
         self.store.revision
     }
+
+    /// As [`revision`](Self::revision), but a change of level leaves it alone. While it stays the
+    /// same, so does what [`for_each_unit_near`](Self::for_each_unit_near) finds.
+    ///
+    /// ```
+    /// use breakaway::*;
+    ///
+    /// let mut world = World::new(Role::Authority);
+    /// let set = world.add_prop_set("posts", [Definition::plain_box("post", [0.1, 1.0, 0.1])])?;
+    /// world.set_units(set, &[Unit::new(0, Placement::IDENTITY)])?;
+    /// let laid_out = world.layout_revision();
+    /// world.break_on_authority(set, 0, Impact::default())?;
+    /// assert_eq!(world.layout_revision(), laid_out);
+    /// world.move_set(set, Pose::at([5.0, 0.0, 0.0]))?;
+    /// assert_ne!(world.layout_revision(), laid_out);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn layout_revision(&self) -> u64 {
+        self.store.layout_revision
+    }
 }
 
 impl fmt::Debug for World {

@@ -35,6 +35,7 @@ pub(super) struct Store {
     pub rollbacks: u64,
     /// See [`World::revision`](super::state::World::revision).
     pub revision: u64,
+    pub layout_revision: u64,
     shifts: Vec<Shift>,
 }
 
