@@ -60,6 +60,14 @@ impl ReplayLog {
             .map(|index| self.breaks[index].level_before)
     }
 
+    /// Each body with a unit that is yet to give way to it again.
+    pub(crate) fn undone(&self) -> impl Iterator<Item = (BodyId, UnitPart)> {
+        let undone = self.breaks.iter().filter(|broken| broken.is_undone);
+        undone
+            .take(self.undone)
+            .map(|broken| (broken.body, broken.part))
+    }
+
     /// A corrected replay may meet the unit a little earlier or later, so the tick is taken anew.
     pub(crate) fn redo(&mut self, body: BodyId, part: UnitPart, tick: Option<u64>) {
         if let Some(index) = self.find_undone(body, part) {

@@ -78,14 +78,19 @@ impl World {
         require_step(step)?;
         self.any_body.step = step.seconds;
         self.scratch.hits.clear();
-        if self.any_body.ticking.is_empty() {
+        // What a replay meets again has fallen, and so is in no set's standing bounds.
+        let replayed = (self.replay.undone())
+            .filter(|(_, part)| self.is_watching_any_body(part.set))
+            .filter_map(|(_, part)| self.prop_set(part.set).ok()?.unit_world_bounds(part.unit))
+            .fold(Aabb::EMPTY, |all, one| all.union(&one));
+        if self.any_body.ticking.is_empty() && replayed.is_empty() {
             return Ok(&[]);
         }
         self.refresh_stale_bounds();
         let ticking = std::iter::successors(self.any_body.ticking.next(0), |&slot| {
             self.any_body.ticking.next(slot + 1)
         });
-        let region = ticking.fold(Aabb::EMPTY, |all, slot| {
+        let region = ticking.fold(replayed, |all, slot| {
             all.union(&self.any_body.standing.get(slot as usize))
         });
         self.any_body.ticking.clear();
@@ -142,7 +147,7 @@ impl World {
                     wakes = true;
                 }
             });
-            wakes
+            wakes || self.replay.undone().any(|(id, _)| id == body.id)
         });
     }
 
