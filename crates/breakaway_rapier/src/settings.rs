@@ -1,0 +1,53 @@
+//! What a game may say about its bodies and the units' colliders.
+
+use rapier3d::prelude::ColliderBuilder;
+
+/// What a dynamic or kinematic body is to the props.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BodyRole {
+    /// A crate or a walking character. On the authority it breaks the units whose definition has
+    /// [`breaks_from_any_body`](breakaway::Definition::breaks_from_any_body).
+    #[default]
+    Loose,
+    /// A vehicle that this peer drives or simulates. It breaks any unit that it is heavy and fast
+    /// enough for: for good on the authority, and by a prediction and a claim on a client.
+    Contact,
+    /// This peer's copy of a vehicle that another peer drives. It breaks nothing here, meets solid
+    /// units, and keeps units from respawning through it.
+    Remote,
+    /// Nothing to the props, such as a lift or a ragdoll: it breaks none, blocks no respawn, and
+    /// brings no colliders.
+    Ignored,
+}
+
+/// The figures of a [`RapierAdapter`](crate::RapierAdapter).
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct AdapterSettings {
+    /// Solid units have colliders at least this many metres around each body's path. The default,
+    /// 1.5, covers a car's wheel rays and a character's step. Values outside 0.1 to 1,000 are clamped.
+    pub collider_margin: f32,
+    /// What the units' colliders are copied from: friction, restitution, groups, events and hooks.
+    /// Its shape, position and user data are replaced. The default is Rapier's.
+    pub collider: ColliderBuilder,
+}
+
+impl AdapterSettings {
+    pub(crate) fn margin(&self) -> f32 {
+        if self.collider_margin.is_nan() {
+            Self::default().collider_margin
+        } else {
+            self.collider_margin.clamp(0.1, 1000.0)
+        }
+    }
+}
+
+impl Default for AdapterSettings {
+    fn default() -> Self {
+        Self {
+            collider_margin: 1.5,
+            collider: ColliderBuilder::default(),
+        }
+    }
+}

@@ -1,0 +1,10 @@
+//! The adapter with real Rapier steps.
+
+mod agreement;
+mod colliders;
+mod game;
+mod loose_bodies;
+mod replay;
+mod shapes;
+mod steady_tick;
+mod vehicles;
