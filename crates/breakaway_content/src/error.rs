@@ -134,6 +134,8 @@ pub enum NameKind {
     Fence,
     /// A node of a glTF file.
     Node,
+    /// A node that another links to.
+    LinkTarget,
 }
 
 impl fmt::Display for NameKind {
@@ -144,6 +146,7 @@ impl fmt::Display for NameKind {
             Self::Prop => "prop",
             Self::Fence => "fence",
             Self::Node => "node",
+            Self::LinkTarget => "link target",
         })
     }
 }

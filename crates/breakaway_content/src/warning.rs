@@ -112,6 +112,9 @@ impl Warnings {
 impl fmt::Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.message)?;
+        if self.count > 1 {
+            write!(f, " ({})", self.count)?;
+        }
         for example in &self.examples {
             write!(f, "\n    {example}")?;
         }

@@ -48,7 +48,7 @@ impl<'a> Document<'a> {
     ) -> Result<Self, LoadError> {
         let chunks = container::split(&bytes)
             .map_err(|cause| LoadError::new(path, Place::WholeFile, cause))?;
-        let (json, binary) = match chunks {
+        let (mut json, binary) = match chunks {
             Some(chunks) => (
                 TextFile::decode(loading, path, bytes[chunks.json].into())?,
                 chunks.binary.map(|range| (bytes, range)),
@@ -57,7 +57,10 @@ impl<'a> Document<'a> {
         };
         json.check_json_nesting()?;
         check(&json.parse_json()?).map_err(|cause| json.whole_file_error(cause))?;
-        let root: Root = json.parse_json()?;
+        let root: Root = json.parse_json().or_else(|_| {
+            json.drop_zero_fractions();
+            json.parse_json()
+        })?;
         let buffers = root.buffers.iter().map(|_| OnceCell::new()).collect();
         Ok(Self {
             path: path.to_owned(),

@@ -108,7 +108,7 @@ impl<'a> Targets<'a, '_> {
             ))),
             None if self.document.find_node(name).is_ok() => Err(not_a_unit(shown(name))),
             None => Err(unknown(
-                NameKind::Node,
+                NameKind::LinkTarget,
                 name,
                 self.placed
                     .iter()

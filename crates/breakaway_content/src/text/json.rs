@@ -35,22 +35,32 @@ impl TextFile {
 
     /// Refuses deep nesting even in values that parsing would only skip.
     pub fn check_json_nesting(&self) -> Result<(), LoadError> {
-        let (mut depth, mut in_string) = (0u64, false);
-        let mut bytes = self.text.bytes().enumerate();
-        while let Some((offset, byte)) = bytes.next() {
-            match (in_string, byte) {
-                (_, b'"') => in_string = !in_string,
-                (true, b'\\') => _ = bytes.next(),
-                (false, b'[' | b'{') => {
-                    depth += 1;
-                    Cause::check_limit(depth, "levels of nesting", MAX_NESTING)
-                        .map_err(|cause| self.error(offset, cause))?;
-                }
-                (false, b']' | b'}') => depth = depth.saturating_sub(1),
-                _ => {}
+        let mut depth = 0u64;
+        for (offset, byte) in outside_strings(&self.text) {
+            match byte {
+                b'[' | b'{' => depth += 1,
+                b']' | b'}' => depth = depth.saturating_sub(1),
+                _ => continue,
             }
+            Cause::check_limit(depth, "levels of nesting", MAX_NESTING)
+                .map_err(|cause| self.error(offset, cause))?;
         }
         Ok(())
+    }
+
+    /// Blanks the `.0` of whole numbers, which glTF allows in an index and serde does not.
+    /// Every other character keeps its place.
+    pub fn drop_zero_fractions(&mut self) {
+        let mut kept = String::with_capacity(self.text.len());
+        for (at, _) in outside_strings(&self.text).filter(|&(_, byte)| byte == b'.') {
+            let rest = self.text[at + 1..].trim_start_matches('0');
+            if !rest.starts_with(|c: char| c.is_ascii_alphanumeric()) {
+                kept += &self.text[kept.len()..at];
+                kept.extend(std::iter::repeat_n(' ', self.text.len() - rest.len() - at));
+            }
+        }
+        kept += &self.text[kept.len()..];
+        self.text = kept;
     }
 
     /// Where an entry of the outermost list starts. It parses the file again, so it is for messages.
@@ -79,6 +89,15 @@ impl TextFile {
             _ => String::new(),
         }
     }
+}
+
+fn outside_strings(json: &str) -> impl Iterator<Item = (usize, u8)> {
+    let (mut in_string, mut is_escaped) = (false, false);
+    json.bytes().enumerate().filter(move |&(_, byte)| {
+        in_string ^= byte == b'"' && !is_escaped;
+        is_escaped = in_string && byte == b'\\' && !is_escaped;
+        !in_string
+    })
 }
 
 fn hint(around: &str) -> Option<&'static str> {

@@ -1,3 +1,15 @@
 //! Levels from code and from files, through the public API.
 
+mod checks;
+mod damaged_files;
+mod definitions;
+mod errors;
+mod format1;
 mod layouts;
+mod limits;
+mod meshes;
+mod real_data;
+mod scenes;
+mod sources;
+mod support;
+mod tables;

@@ -190,7 +190,7 @@ impl Header {
                 let wanted = folded(heading);
                 let is_near = key.len() >= 3
                     && (wanted.starts_with(&key)
-                        || wanted.len() > 4 && strsim::osa_distance(&wanted, &key) <= 2);
+                        || strsim::osa_distance(&wanted, &key) <= wanted.len() / 4);
                 is_near || is_angle && *heading == Column::Yaw.heading()
             };
             if let Some(heading) = absent.filter(is_read).find(is_meant) {

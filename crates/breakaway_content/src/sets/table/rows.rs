@@ -16,7 +16,7 @@ pub struct Row<'a> {
     offset: usize,
 }
 
-/// Skips empty rows, comments that start with `#`, and the header where it is repeated.
+/// Skips rows that place nothing, comments that start with `#`, and the header where it is repeated.
 pub fn for_each_row(
     file: &TextFile,
     header: &Header,
@@ -56,11 +56,10 @@ pub fn for_each_row(
         if !more.map_err(|error| row.error(None, Cause::Malformed(error.to_string())))? {
             return Ok(());
         }
-        let is_empty = cells.iter().all(|cell| cell.trim().is_empty());
         // A first column of ids or colours may start with `#` too.
         let is_comment = cells[0].trim_start().starts_with('#')
             && (header.position(Column::Kind) == Some(0) || row.cell(Column::Kind).is_empty());
-        if !is_empty && !is_comment && !row.is_header() {
+        if !row.places_nothing() && !is_comment && !row.is_header() {
             visit(&row)?;
         }
     }
@@ -136,6 +135,15 @@ impl Row<'_> {
             return Err(self.error(None, Cause::Malformed(why.into())));
         }
         Ok(())
+    }
+
+    /// It is empty, or holds only a note or the columns' units.
+    fn places_nothing(&self) -> bool {
+        let has_number = |column| self.cell(column).contains(|c: char| c.is_ascii_digit());
+        self.cell(Column::Kind).is_empty()
+            && ![Column::X, Column::Y, Column::Z]
+                .into_iter()
+                .any(has_number)
     }
 
     fn is_header(&self) -> bool {
