@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use breakaway::{Definition, MeshId, Pose, Unit};
+use breakaway::{Definition, MeshId, Pose, SetId, Unit, World};
 use breakaway_fracture::Mesh;
 
 use crate::layout::Fence;
@@ -87,6 +87,25 @@ impl Level {
     pub fn find_definition(&self, name: &str) -> Option<u32> {
         let index = self.definitions.iter().position(|d| d.name == name)?;
         Some(index as u32)
+    }
+
+    /// Gives a world all the sets, and returns their ids in the order of [`sets`](Self::sets).
+    ///
+    /// # Errors
+    /// The world has a set of the same name, or refuses a unit or a definition that was made by
+    /// code. The sets added before that one are unloaded again.
+    pub fn add_to(&self, world: &mut World) -> Result<Vec<SetId>, breakaway::Error> {
+        let mut ids = Vec::with_capacity(self.sets.len());
+        let added = self.sets.iter().try_for_each(|set| {
+            let id = world.add_prop_set(&set.name, self.definitions.clone())?;
+            ids.push(id);
+            world.move_set(id, set.origin)?;
+            world.set_units(id, &set.units)
+        });
+        if added.is_err() {
+            ids.iter().try_for_each(|&id| world.unload_set(id))?;
+        }
+        added.map(|()| ids)
     }
 
     /// The units in all sets.

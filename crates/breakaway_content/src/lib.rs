@@ -1,14 +1,17 @@
 //! Levels of breakable props, from a designer's files or from code.
 //!
 //! ```
+//! use breakaway::{Role, World};
 //! use breakaway_content::Level;
 //!
 //! let level = Level::load("tests/fixtures/format1/level.toml")?;
 //! for warning in level.check() {
 //!     eprintln!("warning: {warning}");
 //! }
-//! assert_eq!(level.sets[0].name, "furniture");
-//! # Ok::<(), breakaway_content::LoadError>(())
+//! let mut world = World::new(Role::Authority);
+//! let sets = level.add_to(&mut world)?;
+//! assert_eq!(world.find_set("furniture"), Some(sets[0]));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
 //! - A [`Level`] holds definitions, their meshes, materials and debris pieces, and sets of units.
@@ -60,3 +63,11 @@ pub use place::Place;
 pub use source::{DiskFiles, FileSource, MemoryFiles};
 pub use values::Srgb;
 pub use warning::{Warning, WarningKind};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/formats.md")]
+struct FormatsDocs;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/blender.md")]
+struct BlenderDocs;

@@ -1,5 +1,6 @@
 //! Whatever is done to a file, loading it gives a level or an error, in little memory.
 
+use breakaway::{Role, World};
 use breakaway_content::{Level, LoadOptions, MemoryFiles, missing_files};
 use fastrand::Rng;
 use serde_json::{Value, json};
@@ -29,6 +30,8 @@ fn survives(files: &MemoryFiles, seed: u64) -> bool {
                     "seed {seed}"
                 );
                 level.check();
+                let added = level.add_to(&mut World::new(Role::Preview));
+                assert!(added.is_ok(), "seed {seed}: {added:?}");
                 is_loaded = true;
             }
             Err(error) => assert!(!error.to_string().contains('\n'), "seed {seed}: {error}"),

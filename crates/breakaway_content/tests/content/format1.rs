@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use breakaway::{BreakThreshold, Collision, HitEffect, HitResponse};
+use breakaway::{BreakThreshold, Collision, HitEffect, HitResponse, Role, World};
 use breakaway_content::Level;
 
 use crate::support::*;
@@ -18,11 +18,14 @@ fn the_frozen_level_gives_its_sets_links_and_routes() {
         .map(|set| (set.name.as_str(), set.units.len()))
         .collect();
     assert_eq!(counts, [("furniture", 5), ("fences", 16), ("quay", 3)]);
-    let bounds = |set: usize, unit: usize| {
-        let (set, unit) = (&level.sets[set], &level.sets[set].units[unit]);
-        level.definitions[unit.definition as usize]
-            .bounds
-            .placed(&unit.placement.within(&set.origin))
+    let mut world = World::new(Role::Preview);
+    let sets = level.add_to(&mut world).unwrap();
+    let bounds = |set: usize, unit| {
+        world
+            .prop_set(sets[set])
+            .unwrap()
+            .unit_world_bounds(unit)
+            .unwrap()
     };
     assert_bounds(bounds(0, 0), [1.3, 0.0, -2.45], [1.7, 0.6, -2.05]);
     assert_bounds(bounds(0, 3), [9.975, 1.2, 2.75], [10.025, 2.2, 4.75]);

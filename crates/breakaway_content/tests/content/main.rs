@@ -13,3 +13,4 @@ mod scenes;
 mod sources;
 mod support;
 mod tables;
+mod worlds;
