@@ -5,7 +5,7 @@ mod summary;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use breakaway::Aabb;
+use breakaway::{Aabb, Role, World};
 use breakaway_content::Level;
 
 use crate::outcome::{Failure, Outcome};
@@ -52,19 +52,16 @@ pub fn run(args: &Args) -> Result<Outcome, Failure> {
     })
 }
 
-/// For each set, each unit's box.
-fn world_bounds(level: &Level) -> Result<Vec<Vec<Aabb>>, std::convert::Infallible> {
-    let sets = level.sets.iter().map(|set| {
-        let units = set.units.iter();
-        units
-            .map(|unit| {
-                level.definitions[unit.definition as usize]
-                    .bounds
-                    .placed(&unit.placement.within(&set.origin))
-            })
-            .collect()
+/// For each set, each unit's box, from a real world, so that what passes here loads in a game.
+fn world_bounds(level: &Level) -> Result<Vec<Vec<Aabb>>, breakaway::Error> {
+    let mut world = World::new(Role::Preview);
+    let sets = level.add_to(&mut world)?.into_iter().map(|id| {
+        let set = world.prop_set(id)?;
+        Ok((0..)
+            .map_while(|unit| set.unit_world_bounds(unit))
+            .collect())
     });
-    Ok(sets.collect())
+    sets.collect()
 }
 
 fn write_units(file: &mut dyn Write, level: &Level, bounds: &[Vec<Aabb>]) -> io::Result<()> {

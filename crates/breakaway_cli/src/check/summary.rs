@@ -43,7 +43,7 @@ struct Prop<'a> {
     pieces: usize,
     solid: bool,
     #[serde(skip)]
-    broken_by: String,
+    damaged_by: String,
 }
 
 #[derive(Serialize)]
@@ -84,7 +84,7 @@ impl<'a> Summary<'a> {
                         .map_or(0, |mesh| mesh.triangle_count()),
                     pieces: definition.pieces.len(),
                     solid: definition.collision == Collision::Solid,
-                    broken_by: causes.join(", "),
+                    damaged_by: causes.join(", "),
                 }
             });
         let sets = level.sets.iter().map(|set| Set {
@@ -173,19 +173,19 @@ impl fmt::Display for Summary<'_> {
             triangles,
             pieces,
             solid,
-            broken_by,
+            damaged_by,
         } in &self.props
         {
             let (name, size) = (printable(name), format!("{x:.2} x {y:.2} x {z:.2}"));
             let collision = if *solid { "solid" } else { "overlap" };
-            let broken_by = if broken_by.is_empty() {
+            let damaged_by = if damaged_by.is_empty() {
                 "-".into()
             } else {
-                printable(broken_by)
+                printable(damaged_by)
             };
             writeln!(
                 f,
-                "{name:width$} {units:>8}  {size:21} {triangles:>9} {pieces:>6}  {collision:9}  {broken_by}"
+                "{name:width$} {units:>8}  {size:21} {triangles:>9} {pieces:>6}  {collision:9}  {damaged_by}"
             )?;
         }
         write!(f, "\n{}", counted(self.warnings.len(), "warning"))
