@@ -1,0 +1,120 @@
+//! Levels and definitions through the asset server.
+
+use std::io;
+use std::ops::Deref;
+use std::path::Path;
+use std::sync::Arc;
+
+use bevy::asset::io::Reader;
+use bevy::asset::{AssetLoader, AssetPath, LoadContext};
+use bevy::prelude::*;
+use breakaway_content::{Level, LoadOptions, MemoryFiles, missing_files};
+
+/// A [`Level`], which it derefs to, shared cheaply.
+///
+/// The asset server loads one from a level's TOML file, or from a definitions file as a level with
+/// no sets. With Bevy's `file_watcher` feature it reloads when any file that it names changes.
+#[derive(Asset, Reflect, Clone, Debug)]
+#[reflect(opaque, Clone)]
+pub struct LevelAsset {
+    pub(crate) level: Arc<Level>,
+    path: Option<AssetPath<'static>>,
+}
+
+impl LevelAsset {
+    /// Where the asset server found it, unless it was made in code.
+    pub fn path(&self) -> Option<&AssetPath<'static>> {
+        self.path.as_ref()
+    }
+}
+
+impl From<Level> for LevelAsset {
+    fn from(level: Level) -> Self {
+        Arc::new(level).into()
+    }
+}
+
+impl From<Arc<Level>> for LevelAsset {
+    fn from(level: Arc<Level>) -> Self {
+        Self { level, path: None }
+    }
+}
+
+impl Deref for LevelAsset {
+    type Target = Level;
+
+    fn deref(&self) -> &Level {
+        &self.level
+    }
+}
+
+pub(crate) fn connect(app: &mut App, draws: bool) {
+    if app.world().contains_resource::<AssetServer>() {
+        let options = if draws {
+            LoadOptions::default()
+        } else {
+            LoadOptions::SERVER
+        };
+        app.init_asset::<LevelAsset>()
+            .register_asset_loader(LevelLoader { options });
+    }
+}
+
+#[derive(TypePath)]
+struct LevelLoader {
+    options: LoadOptions,
+}
+
+impl AssetLoader for LevelLoader {
+    type Asset = LevelAsset;
+    type Settings = ();
+    type Error = BevyError;
+
+    async fn load(
+        &self,
+        reader: &mut dyn Reader,
+        _: &(),
+        context: &mut LoadContext<'_>,
+    ) -> Result<LevelAsset> {
+        let path = context.path().clone();
+        let (mut files, mut bytes) = (MemoryFiles::new(), Vec::new());
+        reader.read_to_end(&mut bytes).await?;
+        files.insert(path.path(), bytes);
+        while let missing @ [_, ..] = &missing_files(&files, path.path(), &self.options)[..] {
+            for file in missing {
+                match fetch(context, file).await {
+                    Ok(bytes) => files.insert(file, bytes),
+                    Err(error) => files.insert_failure(file, &error),
+                }
+            }
+        }
+        let level = Level::load_from(&files, path.path(), &self.options)?;
+        level.warnings.iter().for_each(|warning| warn!("{warning}"));
+        Ok(LevelAsset {
+            level: Arc::new(level),
+            path: Some(path),
+        })
+    }
+
+    /// Plain `toml` would take other plugins' files. A load that names the type needs no extension.
+    fn extensions(&self) -> &[&str] {
+        &["level.toml", "props.toml"]
+    }
+}
+
+/// The path of a file in the same asset source as `level`.
+pub(crate) fn beside(level: &AssetPath, file: &Path) -> AssetPath<'static> {
+    AssetPath::from_path_buf(file.to_owned()).with_source(level.source().clone_owned())
+}
+
+async fn fetch(context: &mut LoadContext<'_>, file: &Path) -> io::Result<Vec<u8>> {
+    let path = beside(context.path(), file);
+    // Bevy checks this for the level's own file only, and a level may be a stranger's.
+    if path.is_unapproved() && !context.path().is_unapproved() {
+        return Err(io::Error::other("it is outside the asset folder"));
+    }
+    context
+        .read_asset_bytes(path)
+        .await
+        .map_err(io::Error::other)
+}

@@ -1,0 +1,210 @@
+//! Before and after each physics step.
+
+use avian3d::dynamics::solver::solver_body::SolverBody;
+use avian3d::prelude::*;
+use bevy::prelude::*;
+use breakaway::{Aabb, Role, Shape, Step, UnitPart};
+
+use super::colliders::SolidUnits;
+use super::host::PhysicsHost;
+use super::motions::{Motion, Motions, StepHits};
+use super::shapes::{AvianBody, Shapes};
+use crate::bodies::{ContactBody, ScriptedPaths};
+use crate::convert::entity;
+use crate::events::{BodyMetUnit, announce};
+use crate::world::BreakawayWorld;
+
+/// How many steps ahead a break is foreseen. Avian makes contacts a step early, forces add speed
+/// during one, and a character is moved before it.
+const LOOK_AHEAD: f32 = 2.0;
+
+/// Metres by which a shape is grown for that, past Avian's tolerance and a character's skin.
+const SKIN: f32 = 0.03;
+
+/// The number of the physics step that is running, for a game that replays steps (rollback netcode).
+///
+/// Keep it up to date, and call [`begin_replay`](breakaway::World::begin_replay) on going back. A
+/// unit that was broken in the replayed steps then slows the body as before, and does not play again.
+#[derive(Resource, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[reflect(Resource, Clone, Debug, Default, PartialEq)]
+pub struct StepNumber(pub u64);
+
+pub(super) fn look_ahead(
+    bodies: Query<(AvianBody, &LinearVelocity, &AngularVelocity), With<SolverBody>>,
+    shapes: Shapes,
+    time: Res<Time>,
+    mut motions: ResMut<Motions>,
+    mut solids: ResMut<SolidUnits>,
+    mut world: ResMut<BreakawayWorld>,
+) {
+    motions.starts.clear();
+    solids.stop_giving_way();
+    if world.role() == Role::Preview {
+        return solids.uncover_all();
+    }
+    let ahead = Step::new(time.delta_secs() * LOOK_AHEAD);
+    for (body, velocity, spin) in bodies.iter().filter(|(body, ..)| body.counts()) {
+        let from = body.isometry();
+        motions.starts.insert(body.entity, (from, velocity.0));
+        let turn = Quat::from_scaled_axis(spin.0 * ahead.seconds);
+        let to = Isometry3d::new(
+            Vec3::from(from.translation) + velocity.0 * ahead.seconds,
+            turn * from.rotation,
+        );
+        let path = Motion {
+            from,
+            to,
+            velocity: velocity.0,
+            mass: body.mass.value(),
+        };
+        let mut reach = Aabb::EMPTY;
+        shapes.for_each_on_path(&body, &path, |part| {
+            reach = reach.union(&part.path_bounds())
+        });
+        let is_near_solid = solids.cover(
+            body.entity,
+            reach.grown(shapes.settings.margin),
+            velocity.length(),
+            &world,
+        );
+        if !is_near_solid || (body.is_loose() && !could_break(&path, &world)) {
+            continue;
+        }
+        shapes.for_each_on_path(&body, &path, |mut part| {
+            part.shape = grown(part.shape);
+            let hits = world
+                .foresee_sweep(&part, ahead)
+                .map(|sweep| sweep.hits)
+                .unwrap_or_default();
+            let broken = hits.iter().filter(|hit| hit.outcome.gave_way());
+            broken.for_each(|hit| {
+                solids.give_way(UnitPart {
+                    set: hit.set,
+                    unit: hit.unit,
+                })
+            });
+        });
+    }
+}
+
+fn could_break(motion: &Motion, world: &BreakawayWorld) -> bool {
+    world
+        .any_body_threshold()
+        .is_some_and(|least| motion.mass >= least.mass && motion.velocity.length() >= least.speed)
+}
+
+fn grown(shape: Shape) -> Shape {
+    match shape {
+        Shape::Cuboid { half_extents } => Shape::cuboid((Vec3::from(half_extents) + SKIN) * 2.0),
+        Shape::Sphere { radius } => Shape::sphere(radius + SKIN),
+        Shape::Capsule {
+            half_height,
+            radius,
+        } => Shape::capsule(2.0 * (half_height + radius + SKIN), radius + SKIN),
+        other => other,
+    }
+}
+
+pub(super) fn measure(
+    bodies: Query<(AvianBody, &LinearVelocity), With<SolverBody>>,
+    time: Res<Time>,
+    mut motions: ResMut<Motions>,
+    world: Res<BreakawayWorld>,
+) {
+    let Motions {
+        starts,
+        latest,
+        earlier,
+        must_wake,
+    } = &mut *motions;
+    std::mem::swap(latest, earlier);
+    latest.clear();
+    *must_wake = false;
+    for (body, after) in bodies.iter().filter(|(body, _)| body.counts()) {
+        let (to, last) = (body.isometry(), earlier.get(&body.entity));
+        // A body that was knocked awake in this step had no start.
+        let woken = || {
+            (
+                Isometry3d::new(
+                    Vec3::from(to.translation) - after.0 * time.delta_secs(),
+                    to.rotation,
+                ),
+                after.0,
+            )
+        };
+        let (start, before) = starts.get(&body.entity).copied().unwrap_or_else(woken);
+        // Kinematic bodies are mostly moved between steps; for a dynamic one that is a teleport.
+        let from = last
+            .filter(|_| !body.is_dynamic())
+            .map_or(start, |last| last.to);
+        let velocity = if before.length_squared() > after.length_squared() {
+            before
+        } else {
+            after.0
+        };
+        let motion = Motion {
+            from,
+            to,
+            velocity,
+            mass: body.mass.value(),
+        };
+        let has_jumped =
+            from.translation.distance(to.translation) > 2.0 * velocity.length() * time.delta_secs();
+        *must_wake |= body.is_loose()
+            && could_break(&motion, &world)
+            && (has_jumped || last.is_none_or(|last| motion.outdoes(last)));
+        latest.insert(body.entity, motion);
+    }
+}
+
+pub(super) fn sweep(
+    contact_bodies: Query<AvianBody, With<ContactBody>>,
+    (shapes, mut host): (Shapes, PhysicsHost),
+    (time, number): (Res<Time>, Option<Res<StepNumber>>),
+    (motions, scripted): (Res<Motions>, Res<ScriptedPaths>),
+    mut hits: ResMut<StepHits>,
+    mut world: ResMut<BreakawayWorld>,
+) {
+    if world.role() == Role::Preview {
+        return;
+    }
+    let step = Step::new(time.delta_secs());
+    let step = number.map_or(step, |number| step.numbered(number.0));
+    for body in contact_bodies.iter().filter(|body| body.is_swept_here()) {
+        let Some(motion) = motions.latest.get(&body.entity) else {
+            continue;
+        };
+        let mut kept = 1.0;
+        shapes.for_each_on_path(&body, motion, |part| {
+            match world.sweep_contact_body(&part.with_velocity(motion.velocity * kept), step) {
+                Ok(sweep) => {
+                    kept *= sweep.speed_kept;
+                    hits.0.extend(sweep.hits);
+                }
+                Err(error) => warn_once!("body {} breaks nothing: {error}", body.entity),
+            }
+        });
+    }
+    if motions.must_wake || scripted.has_ticked {
+        world.wake_any_body_check(&mut host);
+    }
+    hits.0.extend(
+        world
+            .after_physics_step(step, &mut host)
+            .unwrap_or_default(),
+    );
+}
+
+pub(super) fn slow_down(
+    mut hits: ResMut<StepHits>,
+    mut velocities: Query<&mut LinearVelocity>,
+    mut commands: Commands,
+) {
+    for hit in hits.0.drain(..) {
+        let entity = entity(hit.body.0);
+        if let (true, Ok(mut velocity)) = (hit.speed_kept < 1.0, velocities.get_mut(entity)) {
+            velocity.0 *= hit.speed_kept;
+        }
+        announce(&mut commands, BodyMetUnit { entity, hit });
+    }
+}

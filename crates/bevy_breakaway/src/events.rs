@@ -1,0 +1,156 @@
+//! What happened, both as messages and as observer events.
+//!
+//! Read many with a `MessageReader`, or watch one set or body with `observe`:
+//!
+//! ```
+//! # use bevy::prelude::*;
+//! # use bevy_breakaway::prelude::*;
+//! fn build(mut commands: Commands) {
+//!     commands.spawn(BareUnits::new("tower", 8, 3)).observe(|change: On<UnitLevelChanged>| {
+//!         info!("floor {} is now at level {}", change.unit, change.new_level);
+//!     });
+//! }
+//! ```
+
+use bevy::prelude::*;
+use breakaway::{BodyHit, ClaimReport, Error, Event as CoreEvent, Problem};
+
+use crate::schedule::BreakawaySystems;
+use crate::world::BreakawayWorld;
+
+/// The shown level of a unit changed on this peer. It derefs to [the core's event](breakaway::UnitLevelChanged).
+#[derive(Message, EntityEvent, Reflect, Deref, Clone, Debug)]
+#[reflect(opaque, Clone, Debug)]
+#[non_exhaustive]
+pub struct UnitLevelChanged {
+    /// The set's entity.
+    pub entity: Entity,
+    /// What changed, why, and whether it plays.
+    #[deref]
+    pub change: breakaway::UnitLevelChanged,
+}
+
+/// The authority confirmed a raise: the event to score from. It derefs to [the core's event](breakaway::UnitsRaised).
+#[derive(Message, EntityEvent, Reflect, Deref, Clone, Debug)]
+#[reflect(opaque, Clone, Debug)]
+#[non_exhaustive]
+pub struct UnitsRaised {
+    /// The set's entity.
+    pub entity: Entity,
+    /// The units, the impact and its source. The ids of bodies and clients are their entities' bits.
+    #[deref]
+    pub raise: breakaway::UnitsRaised,
+}
+
+/// A claim was made or decided. It derefs to the [`ClaimReport`].
+#[derive(Message, EntityEvent, Reflect, Deref, Clone, Debug)]
+#[reflect(opaque, Clone, Debug)]
+#[non_exhaustive]
+pub struct ClaimReported {
+    /// The set's entity.
+    pub entity: Entity,
+    /// Which unit, whose claim, and what became of it.
+    #[deref]
+    pub report: ClaimReport,
+}
+
+/// A body met a unit, which broke or held. It comes in each step that they meet, and derefs to the [`BodyHit`].
+#[derive(Message, EntityEvent, Reflect, Deref, Clone, Debug)]
+#[reflect(opaque, Clone, Debug)]
+#[non_exhaustive]
+pub struct BodyMetUnit {
+    /// The body's entity.
+    pub entity: Entity,
+    /// What happened, and why.
+    #[deref]
+    pub hit: BodyHit,
+}
+
+/// Something is wrong that the game or its designers must mend. It is logged too.
+#[derive(Message, Event, Reflect, Deref, Clone, Debug)]
+#[reflect(opaque, Clone, Debug)]
+#[non_exhaustive]
+pub struct ProblemReported(pub Problem);
+
+/// A set was laid out, for the first time or after a reload. Give it its
+/// [`Hooks`](breakaway::Hooks) or its generation now.
+#[derive(Message, EntityEvent, Reflect, Clone, Debug)]
+#[reflect(opaque, Clone, Debug)]
+#[non_exhaustive]
+pub struct SetLoaded {
+    /// The set's entity.
+    pub entity: Entity,
+    /// Its id in the core.
+    pub set: breakaway::SetId,
+}
+
+/// A set could not be laid out. It keeps the layout that it had, and the error is logged too.
+#[derive(Message, EntityEvent, Reflect, Clone, Debug)]
+#[reflect(opaque, Clone, Debug)]
+#[non_exhaustive]
+pub struct SetFailed {
+    /// The set's entity.
+    pub entity: Entity,
+    /// Why.
+    pub error: Error,
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.add_message::<UnitLevelChanged>()
+        .add_message::<UnitsRaised>()
+        .add_message::<ClaimReported>()
+        .add_message::<BodyMetUnit>()
+        .add_message::<ProblemReported>()
+        .add_message::<SetLoaded>()
+        .add_message::<SetFailed>()
+        .add_systems(RunFixedMainLoop, report.in_set(BreakawaySystems::Events))
+        .add_systems(PostUpdate, report.in_set(BreakawaySystems::Events));
+}
+
+/// Writes an event as a message, and triggers its observers.
+pub(crate) fn announce<E>(commands: &mut Commands, event: E)
+where
+    E: Message + Clone + for<'a> Event<Trigger<'a>: Default>,
+{
+    commands.queue(move |world: &mut World| {
+        world.write_message(event.clone());
+        world.trigger(event);
+    });
+}
+
+fn report(mut world: ResMut<BreakawayWorld>, mut commands: Commands) {
+    while let Some(event) = world.poll_event() {
+        let entity_of = |set| world.entity_or_placeholder(set);
+        match event {
+            CoreEvent::UnitLevelChanged(change) => {
+                announce(
+                    &mut commands,
+                    UnitLevelChanged {
+                        entity: entity_of(change.set),
+                        change,
+                    },
+                );
+            }
+            CoreEvent::UnitsRaised(raise) => {
+                announce(
+                    &mut commands,
+                    UnitsRaised {
+                        entity: entity_of(raise.set),
+                        raise,
+                    },
+                );
+            }
+            CoreEvent::Claim(report) => {
+                announce(
+                    &mut commands,
+                    ClaimReported {
+                        entity: entity_of(report.set),
+                        report,
+                    },
+                );
+            }
+            CoreEvent::Problem(problem) => announce(&mut commands, ProblemReported(problem)),
+            _ => {}
+        }
+    }
+}

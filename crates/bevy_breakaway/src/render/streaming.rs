@@ -1,0 +1,180 @@
+//! Decides which units have entities.
+//!
+//! Breaks and respawns show at once. What is near is found by a *survey* of the core's index around
+//! each camera, begun whenever one has moved a few metres and spread over several frames, a few
+//! cells in each. After a jump or a new layout it is done in one go.
+
+use bevy::ecs::entity::EntityHashSet;
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
+use breakaway::{Aabb, InstanceChange, UnitPart};
+
+use super::batches::Batches;
+use super::looks::Wardrobe;
+use super::settings::{DrawSettings, Viewers};
+use crate::convert::{entity, transform};
+use crate::world::BreakawayWorld;
+
+/// A survey begins when a camera has moved this share of the greatest distance.
+const STRIDE: f32 = 0.02;
+
+/// A camera that has moved this many strides since the last survey began cannot wait for one.
+const JUMP: f32 = 4.0;
+
+/// The square around a camera has this many cells along each side.
+const CELLS_ACROSS: usize = 4;
+
+const CELLS_PER_FRAME: usize = 2;
+
+#[derive(Default)]
+pub(super) struct Survey {
+    number: u32,
+    from: Vec<Vec3>,
+    cells_left: Vec<Aabb>,
+    layout_revision: u64,
+}
+
+#[derive(SystemParam)]
+pub(super) struct Stage<'w, 's> {
+    batches: ResMut<'w, Batches>,
+    wardrobe: Wardrobe<'w>,
+    viewers: Res<'w, Viewers>,
+    settings: Res<'w, DrawSettings>,
+    commands: Commands<'w, 's>,
+}
+
+impl Stage<'_, '_> {
+    /// Gives a unit entities if it is shown and near enough, or notes that it still is.
+    fn consider(&mut self, part: UnitPart, survey: u32, world: &BreakawayWorld) -> Option<()> {
+        let props = world.prop_set(part.set).ok()?;
+        let (definition, placement) = (
+            props.unit_definition(part.unit)?,
+            props.unit_placement(part.unit)?,
+        );
+        let size = (Vec3::from(definition.bounds.size()) * Vec3::from(placement.scale)).length();
+        let middle = props
+            .pose()
+            .transform_point(placement.transform_point(definition.bounds.center()));
+        let reach = self
+            .settings
+            .max_distance
+            .min(size * self.settings.distance_per_size);
+        let excess = self.viewers.distance_to(middle.into()) - 0.5 * size - reach;
+        // One that is drawn stays a little longer, so that it does not blink at the edge.
+        if excess > STRIDE * reach {
+            return None;
+        }
+        if let Some(drawn) = self.batches.drawn.get_mut(&part) {
+            drawn.survey = survey;
+        } else if excess <= 0.0 {
+            let slot = (
+                props.unit_definition_index(part.unit)?,
+                definition.drawn_level(props.unit_level(part.unit))?,
+            );
+            let batch = props
+                .batches()
+                .binary_search_by_key(&slot, |batch| (batch.slot.definition, batch.slot.level));
+            let batch = entity(props.batches()[batch.ok()?].primitive.0);
+            self.batches.show(
+                batch,
+                part.unit,
+                transform(placement),
+                survey,
+                &mut self.wardrobe,
+                &mut self.commands,
+            );
+        }
+        Some(())
+    }
+}
+
+pub(super) fn show_near_units(
+    mut stage: Stage,
+    mut world: ResMut<BreakawayWorld>,
+    mut survey: Local<Survey>,
+    mut shown: Local<Vec<UnitPart>>,
+) {
+    let mut emptied = EntityHashSet::default();
+    while let Some(change) = world.poll_instance_change() {
+        match change {
+            InstanceChange::Reset { batch, .. } => _ = emptied.insert(entity(batch.0)),
+            InstanceChange::Hide { set, unit, .. } => stage
+                .batches
+                .hide(UnitPart { set, unit }, &mut stage.commands),
+            // After a reset every unit comes, and the survey finds the near ones for less.
+            InstanceChange::Show {
+                set, batch, unit, ..
+            } if !emptied.contains(&entity(batch.0)) => shown.push(UnitPart { set, unit }),
+            _ => {}
+        }
+    }
+    if !emptied.is_empty() {
+        stage
+            .batches
+            .hide_where(|batch, _| emptied.contains(&batch), &mut stage.commands);
+    }
+    for part in shown.drain(..) {
+        stage.consider(part, survey.number, &world);
+    }
+
+    let stride = stage.settings.max_distance * STRIDE;
+    let moved = stage
+        .viewers
+        .0
+        .iter()
+        .zip(&survey.from)
+        .map(|(now, then)| now.distance(*then))
+        .fold(0.0, f32::max);
+    let is_urgent = moved > JUMP * stride
+        || stage.viewers.0.len() != survey.from.len()
+        || stage.settings.is_changed()
+        || !emptied.is_empty()
+        || survey.layout_revision != world.layout_revision();
+    if is_urgent || (moved > stride && survey.cells_left.is_empty()) {
+        let cells_left = stage
+            .viewers
+            .0
+            .iter()
+            .flat_map(|&viewer| cells_around(viewer, stage.settings.max_distance + stride))
+            .collect();
+        *survey = Survey {
+            number: survey.number.wrapping_add(1),
+            from: stage.viewers.0.clone(),
+            cells_left,
+            layout_revision: world.layout_revision(),
+        };
+    } else if survey.cells_left.is_empty() {
+        return;
+    }
+    let number = survey.number;
+    let later = if is_urgent {
+        0
+    } else {
+        survey
+            .cells_left
+            .len()
+            .saturating_sub(CELLS_PER_FRAME * survey.from.len())
+    };
+    for cell in survey.cells_left.drain(later..) {
+        world.for_each_unit_near(cell, |part| _ = stage.consider(part, number, &world));
+    }
+    if later == 0 {
+        stage
+            .batches
+            .hide_where(|_, drawn| drawn.survey != number, &mut stage.commands);
+    }
+}
+
+fn cells_around(viewer: Vec3, reach: f32) -> impl Iterator<Item = Aabb> {
+    let size = Vec3::splat(2.0 * reach) / Vec3::new(CELLS_ACROSS as f32, 1.0, CELLS_ACROSS as f32);
+    (0..CELLS_ACROSS * CELLS_ACROSS).map(move |cell| {
+        let min = viewer - reach
+            + size
+                * Vec3::new(
+                    (cell % CELLS_ACROSS) as f32,
+                    0.0,
+                    (cell / CELLS_ACROSS) as f32,
+                );
+        Aabb::new(min, min + size)
+    })
+}

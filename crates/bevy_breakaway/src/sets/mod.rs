@@ -1,0 +1,40 @@
+//! Sets as entities.
+//!
+//! Inserting a [`PropSet`] or [`BareUnits`] loads it at once, inserting another under the same name
+//! lays it out anew and keeps its levels, and removing it frees all that it made. A [`LevelRoot`]
+//! spawns a child for each set of a level.
+
+mod bare_units;
+mod level_root;
+mod loading;
+mod prop_set;
+mod source;
+
+use bevy::ecs::schedule::ScheduleConfigs;
+use bevy::ecs::system::ScheduleSystem;
+use bevy::prelude::*;
+
+pub use bare_units::BareUnits;
+pub use level_root::LevelRoot;
+pub use loading::KeepState;
+pub use prop_set::PropSet;
+pub(crate) use prop_set::follow_transforms;
+pub use source::LevelSource;
+
+use crate::asset::LevelAsset;
+
+pub(crate) fn plugin(app: &mut App) {
+    app.add_observer(level_root::on_insert)
+        .add_observer(level_root::on_remove)
+        .add_observer(prop_set::on_insert)
+        .add_observer(bare_units::on_insert)
+        .add_observer(loading::on_remove::<PropSet>)
+        .add_observer(loading::on_remove::<BareUnits>);
+}
+
+/// Lays out what waited for an asset, or came from one that has changed.
+pub(crate) fn follow_assets() -> ScheduleConfigs<ScheduleSystem> {
+    (source::reload::<LevelRoot>, source::reload::<PropSet>)
+        .chain()
+        .run_if(resource_exists::<Assets<LevelAsset>>)
+}

@@ -1,0 +1,148 @@
+//! A prop set as an entity.
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+use breakaway::{Definition, Pose, Unit};
+use breakaway_content::Level;
+
+use super::loading::Loader;
+use super::source::LevelSource;
+use crate::asset::LevelAsset;
+use crate::convert::{Whereabouts, pose};
+use crate::world::{BreakawayWorld, LoadedFrom};
+
+/// Units, and where they stand in this entity's frame. Its batches are its children.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_breakaway::prelude::*;
+/// fn build(mut commands: Commands) {
+///     let panel = Definition::plain_box("panel", [2.0, 1.0, 0.1]).solid().breaking_at(60.0, 2.0);
+///     let panels = (0..10).map(|i| Unit::new(0, Placement::at([2.0 * i as f32, 0.0, 0.0])));
+///     commands.spawn((PropSet::new("fence", [panel], panels), Transform::from_xyz(0.0, 0.0, -20.0)));
+/// }
+/// ```
+///
+/// Its `Transform` moves and turns it, but must not scale it: scale the units.
+#[derive(Component, Reflect, Clone)]
+#[component(immutable)]
+#[reflect(opaque, Component, Clone)]
+#[require(Transform)]
+#[cfg_attr(feature = "render", require(Visibility))]
+pub struct PropSet {
+    name: String,
+    level: LevelSource,
+    layout: Layout,
+}
+
+#[derive(Clone)]
+enum Layout {
+    Own(Arc<[Unit]>),
+    /// The index among the level's sets, which spares a copy of a million units.
+    InLevel(usize),
+}
+
+impl PropSet {
+    /// Props that are drawn as plain boxes. Peers know the set by its name, and must all give it
+    /// the same definitions and units.
+    pub fn new(
+        name: impl Into<String>,
+        definitions: impl Into<Arc<[Definition]>>,
+        units: impl IntoIterator<Item = Unit>,
+    ) -> Self {
+        let mut level = Level::default();
+        level.definitions = definitions.into();
+        Self::with_definitions_of(name, level, units)
+    }
+
+    /// Props that have the definitions, meshes and sounds of a level or a definitions file.
+    pub fn with_definitions_of(
+        name: impl Into<String>,
+        level: impl Into<LevelSource>,
+        units: impl IntoIterator<Item = Unit>,
+    ) -> Self {
+        Self {
+            name: name.into(),
+            level: level.into(),
+            layout: Layout::Own(units.into_iter().collect()),
+        }
+    }
+
+    pub(super) fn in_level(level: &LevelAsset, index: usize) -> Self {
+        Self {
+            name: level.sets[index].name.clone(),
+            level: level.clone().into(),
+            layout: Layout::InLevel(index),
+        }
+    }
+
+    /// What peers know it by.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+}
+
+impl AsRef<LevelSource> for PropSet {
+    fn as_ref(&self) -> &LevelSource {
+        &self.level
+    }
+}
+
+pub(super) fn on_insert(
+    inserted: On<Insert, PropSet>,
+    sets: Query<&PropSet>,
+    assets: Option<Res<Assets<LevelAsset>>>,
+    whereabouts: Whereabouts,
+    mut loader: Loader,
+) {
+    let entity = inserted.entity;
+    let Ok(props) = sets.get(entity) else { return };
+    let Some(level) = props.level.get(assets.as_deref()) else {
+        return;
+    };
+    let units = match &props.layout {
+        Layout::Own(units) => units,
+        Layout::InLevel(index) => &level.sets[*index].units[..],
+    };
+    let is_loaded = loader.load(
+        entity,
+        &props.name,
+        |core| core.add_prop_set(&props.name, level.definitions.clone()),
+        |core, set| {
+            core.move_set(set, frame_of(entity, &whereabouts))?;
+            core.set_layout(set, level.definitions.clone(), units)
+        },
+    );
+    if is_loaded {
+        loader
+            .commands
+            .entity(entity)
+            .try_insert(LoadedFrom(level.clone()));
+    }
+}
+
+fn frame_of(set: Entity, whereabouts: &Whereabouts) -> Pose {
+    let transform = whereabouts.transform(set);
+    if !transform.scale.abs_diff_eq(Vec3::ONE, 1e-3) {
+        warn_once!("prop set {set} is scaled, but its hit boxes are not: scale its units instead");
+    }
+    pose(transform.to_isometry())
+}
+
+pub(crate) fn follow_transforms(
+    sets: Query<Entity, With<LoadedFrom>>,
+    whereabouts: Whereabouts,
+    mut world: ResMut<BreakawayWorld>,
+) {
+    for entity in sets.iter().filter(|&set| whereabouts.has_changed(set)) {
+        let (Ok(set), frame) = (world.set_id(entity), frame_of(entity, &whereabouts)) else {
+            continue;
+        };
+        if world.prop_set(set).is_ok_and(|props| props.pose() != frame)
+            && let Err(error) = world.move_set(set, frame)
+        {
+            warn_once!("prop set {entity} stays where it was: {error}");
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! The core's world as a resource, and which entity each of its sets is.
+
+use std::ops::{Deref, DerefMut};
+
+use bevy::ecs::entity::EntityHashMap;
+use bevy::platform::collections::HashMap;
+use bevy::prelude::*;
+use breakaway::{Error, SetId};
+
+use crate::asset::LevelAsset;
+
+/// This peer's [`breakaway::World`], which it derefs to.
+///
+/// Take it as `Res<BreakawayWorld>` in systems that only read, so that they run side by side.
+/// [`Breakaway`](crate::Breakaway) has the rest.
+#[derive(Resource, Debug)]
+pub struct BreakawayWorld {
+    pub(crate) core: breakaway::World,
+    pub(crate) sets: SetEntities,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct SetEntities {
+    ids: EntityHashMap<SetId>,
+    entities: HashMap<SetId, Entity>,
+}
+
+impl SetEntities {
+    pub fn insert(&mut self, entity: Entity, id: SetId) {
+        self.remove(entity);
+        self.ids.insert(entity, id);
+        self.entities.insert(id, entity);
+    }
+
+    pub fn remove(&mut self, entity: Entity) -> Option<SetId> {
+        let id = self.ids.remove(&entity)?;
+        self.entities.remove(&id);
+        Some(id)
+    }
+
+    pub fn id(&self, entity: Entity) -> Option<SetId> {
+        self.ids.get(&entity).copied()
+    }
+
+    pub fn entity(&self, id: SetId) -> Option<Entity> {
+        self.entities.get(&id).copied()
+    }
+}
+
+/// On a prop set that is laid out: the level whose meshes and sounds its definitions name.
+#[derive(Component, Deref)]
+pub(crate) struct LoadedFrom(pub LevelAsset);
+
+impl BreakawayWorld {
+    pub(crate) fn new(core: breakaway::World) -> Self {
+        Self {
+            core,
+            sets: default(),
+        }
+    }
+
+    /// The id that the core's calls take for a [`PropSet`](crate::PropSet) or
+    /// [`BareUnits`](crate::BareUnits) entity.
+    ///
+    /// # Errors
+    /// The entity is no set, or its asset has not loaded yet.
+    pub fn set_id(&self, set: Entity) -> Result<SetId, Error> {
+        self.sets.id(set).ok_or(Error::StaleSet)
+    }
+
+    /// The entity of a set that the core named, as in a ray cast's result.
+    pub fn set_entity(&self, set: SetId) -> Option<Entity> {
+        self.sets.entity(set)
+    }
+
+    /// A set that the game added straight to the core has no entity.
+    pub(crate) fn entity_or_placeholder(&self, set: SetId) -> Entity {
+        self.sets.entity(set).unwrap_or(Entity::PLACEHOLDER)
+    }
+}
+
+impl Deref for BreakawayWorld {
+    type Target = breakaway::World;
+
+    fn deref(&self) -> &Self::Target {
+        &self.core
+    }
+}
+
+impl DerefMut for BreakawayWorld {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.core
+    }
+}

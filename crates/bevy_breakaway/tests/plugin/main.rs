@@ -1,0 +1,1 @@
+//! The plugin in headless apps, with real Avian and replicon.
