@@ -53,7 +53,7 @@ pub struct Level {
     pub routes: Vec<Route>,
     /// What the loader had to guess or leave out.
     pub warnings: Vec<Warning>,
-    /// Every file that was read to make it, the level's own first: watch these to reload.
+    /// Every file that was asked for to make it, the level's own first: watch these to reload.
     pub files: Vec<PathBuf>,
 }
 

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use breakaway::{Aabb, Role, World};
-use breakaway_content::Level;
+use breakaway_content::{DiskFiles, Level};
 
 use crate::outcome::{Failure, Outcome};
 use crate::output;
@@ -29,7 +29,8 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Outcome, Failure> {
     let level = Level::load(&args.level)?;
-    let warnings = level.check();
+    let mut warnings = level.check();
+    warnings.extend(level.check_sounds(&DiskFiles));
     let bounds = world_bounds(&level).map_err(|error| Failure::in_file(&args.level, error))?;
     if let Some(path) = &args.units {
         output::write_file(path, &level.files, |file| {

@@ -148,3 +148,11 @@ fn an_output_keeps_its_link_and_permissions_and_may_be_standard_output() {
             .starts_with("set,unit")
     );
 }
+
+#[test]
+fn a_sound_file_that_is_not_there_is_a_warning() {
+    let folder = Folder::with_sample();
+    folder.edit("props.toml", "crack.wav", "crak.wav");
+    let run = folder.run("check props.toml");
+    assert!(run.code == 0 && run.stderr.contains("crak.wav"), "{run:?}");
+}

@@ -5,8 +5,11 @@ mod props;
 mod stacked;
 mod standing;
 
+use std::io::ErrorKind;
+
 use crate::level::Level;
 use crate::names::shown;
+use crate::source::FileSource;
 use crate::warning::{Warning, WarningKind, Warnings};
 
 impl Level {
@@ -30,5 +33,21 @@ impl Level {
             .cloned()
             .chain(found.into_vec())
             .collect()
+    }
+
+    /// A warning if any of the [`sounds`](Self::sounds), which loading does not open, is not in `source`.
+    pub fn check_sounds(&self, source: &dyn FileSource) -> Option<Warning> {
+        let mut found = Warnings::default();
+        for path in self.sounds.values() {
+            // Too large for no bytes at all means that it is there.
+            if let Err(error) = source.read(path, 0)
+                && error.kind() != ErrorKind::FileTooLarge
+            {
+                found.add(WarningKind::Skipped, "sounds that cannot be read", || {
+                    format!("{}: {error}", path.display())
+                });
+            }
+        }
+        found.into_vec().pop()
     }
 }

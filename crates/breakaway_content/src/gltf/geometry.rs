@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use breakaway::Aabb;
-use breakaway::limits::MAX_COORDINATE;
+use breakaway::limits::{MAX_COORDINATE, MAX_PIECES};
 use breakaway_fracture::{Mesh, MeshPart};
 use glam::{DAffine3, DMat3, DVec3, Vec3};
 
@@ -38,7 +38,7 @@ pub(crate) fn read_geometry(
     baker.finish().ok_or_else(|| no_triangles(document))
 }
 
-/// A mesh for each of `nodes` that has triangles, moved by `frame`.
+/// A piece for each of `nodes` that has triangles, moved by `frame`.
 pub(crate) fn read_geometry_by_node(
     document: &Document,
     nodes: &[PlacedNode],
@@ -51,6 +51,8 @@ pub(crate) fn read_geometry_by_node(
         let mut baker = Baker::new();
         baker.add_node(document, node, frame, palette)?;
         all.extend(baker.finish());
+        Cause::check_limit(all.len() as u64, "pieces", MAX_PIECES)
+            .map_err(|cause| document.error(Place::WholeFile, cause))?;
     }
     if all.is_empty() {
         Err(no_triangles(document))

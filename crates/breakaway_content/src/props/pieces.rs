@@ -23,15 +23,13 @@ pub fn pieces(
         .as_ref()
         .map_or((&default, 0), |given| (given.get_ref(), given.span().start));
     let file = shapes.file;
-    let check_count = |count: usize| {
-        Cause::check_limit(count as u64, "pieces", MAX_PIECES)
-            .map_err(|cause| file.error(offset, cause))
-    };
-    check_count(match given {
+    let count = match given {
         Pieces::Generated(settings) => settings.count.unwrap_or(0) as usize,
         Pieces::Files(files) => files.len(),
         Pieces::None | Pieces::Nodes(_) => 0,
-    })?;
+    };
+    Cause::check_limit(count as u64, "pieces", MAX_PIECES)
+        .map_err(|cause| file.error(offset, cause))?;
 
     let meshes = match given {
         _ if !shapes.loading.options.pieces => Vec::new(),
@@ -50,7 +48,6 @@ pub fn pieces(
                 frame(prop),
                 &mut shapes.palette,
             )?;
-            check_count(all.len())?;
             all.into_iter().map(|piece| piece.mesh).collect()
         }
     };

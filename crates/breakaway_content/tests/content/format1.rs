@@ -89,7 +89,7 @@ fn the_frozen_definitions_load_on_their_own_and_give_their_values() {
         })
     );
     assert!(panel.needs_support && panel.feedback.as_deref() == Some("wood"));
-    assert!(level.sounds[&2].ends_with(Path::new("format1/sounds/crack.ogg")));
+    assert!(level.sounds[&2].ends_with(Path::new("format1/sounds/crack.wav")));
     assert_eq!(
         level.mesh(post.broken.mesh.unwrap()).unwrap().bounds(),
         Some(([-0.06, 0.0, -0.06], [0.06, 0.2, 0.06]))

@@ -175,3 +175,18 @@ fn ten_times_the_rows_take_no_more_than_ten_times_the_allocations() {
     let (few, many) = (cost(2_000), cost(20_000));
     assert!(many.count_total <= few.count_total * 10 && many.bytes_total <= few.bytes_total * 10);
 }
+
+#[test]
+fn a_file_of_pieces_cannot_hold_more_than_a_prop_can_throw() {
+    let mut files = sample_with(
+        "many.gltf",
+        Gltf::with_triangle(vec![json!({ "mesh": 0 }); 300].into()),
+    );
+    files.insert(
+        "props.toml",
+        "[props.a]\nsize = [1, 1, 1]\npieces = 'many.gltf'",
+    );
+    assert_refused("pieces", 1, || {
+        Level::load_from(&files, "props.toml", &LoadOptions::default())
+    });
+}

@@ -3,6 +3,7 @@
 mod checks;
 mod damaged_files;
 mod definitions;
+mod docs;
 mod errors;
 mod format1;
 mod layouts;
