@@ -5,6 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::layout::LayoutError;
+use crate::one_line::one_line;
 use crate::place::Place;
 
 /// Why a file could not be loaded. It prints as one line: file, place, cause.
@@ -35,11 +36,11 @@ impl LoadError {
 impl fmt::Display for LoadError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (file, place, cause) = &*self.0;
-        match (place, cause) {
-            (Place::WholeFile, Cause::Unreadable { path, .. }) if path == file => cause.fmt(f),
-            (Place::WholeFile, _) => write!(f, "{}: {cause}", file.display()),
-            _ => write!(f, "{}: {place}: {cause}", file.display()),
-        }
+        f.write_str(&one_line(&match (place, cause) {
+            (Place::WholeFile, Cause::Unreadable { path, .. }) if path == file => cause.to_string(),
+            (Place::WholeFile, _) => format!("{}: {cause}", file.display()),
+            _ => format!("{}: {place}: {cause}", file.display()),
+        }))
     }
 }
 

@@ -39,6 +39,7 @@ mod material;
 mod missing;
 mod model;
 mod names;
+mod one_line;
 mod place;
 mod props;
 mod sets;

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use crate::error::{Cause, NameKind};
+use crate::one_line::one_line;
 
 /// More of a name than this, in characters, is no help in a message.
 const LONGEST_SHOWN: usize = 80;
@@ -11,15 +12,10 @@ const MOST_LISTED: usize = 24;
 
 /// Text from a file, made fit for a one-line message.
 pub(crate) fn shown(text: &str) -> String {
-    let mut shown = String::new();
-    for (index, character) in text.chars().enumerate() {
-        match character {
-            _ if index == LONGEST_SHOWN => return shown + "...",
-            c if c.is_control() => shown.extend(c.escape_default()),
-            c => shown.push(c),
-        }
+    match text.char_indices().nth(LONGEST_SHOWN) {
+        Some((end, _)) => one_line(&text[..end]) + "...",
+        None => one_line(text),
     }
-    shown
 }
 
 /// A name without what typing and spreadsheets vary: letter case, spaces, hyphens and underscores.

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::one_line::one_line;
+
 /// Enough cases to see the pattern, and few enough to read.
 const MOST_EXAMPLES: usize = 5;
 
@@ -93,7 +95,7 @@ impl Warnings {
         });
         let warning = &mut self.0[index];
         if warning.examples.len() < MOST_EXAMPLES
-            && let Some(example) = example().into()
+            && let Some(example) = example().into().as_deref().map(one_line)
         {
             // A file that two props share would say the same thing twice.
             if warning.examples.contains(&example) {

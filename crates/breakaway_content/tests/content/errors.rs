@@ -307,4 +307,14 @@ fn a_name_from_a_file_cannot_flood_or_steer_a_terminal() {
         message.len() < 300 && !message.contains('\u{1b}'),
         "{message}"
     );
+    assert_edit_fails(
+        "meshes/cone.gltf",
+        "cone.bin",
+        "co%0Ane.bin",
+        &["co\\nne.bin"],
+    );
+    let warnings = model(sample_text("meshes/cone.gltf").replace("stripes.png", "%1B.png"))
+        .unwrap()
+        .warnings;
+    assert!(!warnings[0].to_string().contains('\u{1b}'));
 }
