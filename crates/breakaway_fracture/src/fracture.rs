@@ -140,10 +140,14 @@ impl Breaker {
     /// For splitting a piece of this area, which is not among `pieces`.
     fn rules(&self, parent_area: f64) -> Rules {
         let total = parent_area + self.pieces.iter().map(|piece| piece.area).sum::<f64>();
+        // The cuts still to come add area, by about the fourth root of how many times more pieces.
+        let growth = (self.wanted as f64 / (self.pieces.len() + 1) as f64)
+            .sqrt()
+            .sqrt();
+        let average = total * growth / self.wanted as f64;
         Rules {
             margin: self.margin,
-            min_area: (total / self.wanted as f64 * DUST_OF_AVERAGE)
-                .min(parent_area * DUST_OF_PARENT),
+            min_area: (average * DUST_OF_AVERAGE).min(parent_area * DUST_OF_PARENT),
             max_pieces: self.wanted - self.pieces.len(),
         }
     }

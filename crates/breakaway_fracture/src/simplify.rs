@@ -4,6 +4,7 @@
 //! sixty triangles where sixteen do. A point is merged into a neighbour only if neither the shape
 //! nor anything drawn on it changes.
 
+use glam::DVec3;
 use rustc_hash::FxHashMap;
 
 use crate::pool::{Look, Pool, Triangle};
@@ -102,24 +103,25 @@ impl Simplifier<'_> {
                 .find(|triangle| triangle.points[corner] == target)
         };
         let (after, before) = (with_target(1)?, with_target(2)?);
-        let looks = [
-            (after.surface, after.looks[1]),
-            (before.surface, before.looks[2]),
-        ];
+        let looks = [after.looks[1], before.looks[2]];
         let kept = fan
             .iter()
             .filter(|(_, triangle)| !triangle.points.contains(&target));
         let merged: Vec<_> = kept
             .map(|&(index, old)| {
-                let fitting = looks.iter().filter(|(surface, _)| *surface == old.surface);
-                let mut moved = fitting.map(|&(_, look)| {
+                let mut moved = looks.into_iter().map(|look| {
                     let mut new = old;
                     (new.points[0], new.looks[0]) = (target, look);
                     new
                 });
-                Some((index, moved.find(|new| self.continues(&old, new))?))
+                Some((index, moved.find(|new| self.matches(&old, new))?))
             })
             .collect::<Option<_>>()?;
+        // The two triangles that vanish must be painted over with their own pattern.
+        let is_replaced = |gone: &Triangle| merged.iter().any(|(_, new)| self.matches(gone, new));
+        if !is_replaced(after) || !is_replaced(before) {
+            return None;
+        }
         // With a third neighbour in common, the merge would pinch the surface.
         let is_common = |(_, triangle): &(usize, Triangle)| {
             fan.iter()
@@ -129,26 +131,36 @@ impl Simplifier<'_> {
             .then_some(merged)
     }
 
-    /// Whether `new`, which differs in its first corner, has the plane and the pattern of `old`.
-    fn continues(&self, old: &Triangle, new: &Triangle) -> bool {
+    /// Whether two triangles lie in one plane and continue one pattern.
+    fn matches(&self, old: &Triangle, new: &Triangle) -> bool {
         let (was, is) = (self.pool.area_vector(old), self.pool.area_vector(new));
         let [a, b, c] = self.pool.corners(new);
         let is_sliver = is.length() <= b.distance_squared(c) * FLATNESS;
-        if is_sliver || was.cross(is).length() >= was.dot(is) * FLATNESS {
+        let is_bent = was.cross(is).length() >= was.dot(is) * FLATNESS;
+        if old.surface != new.surface || is_sliver || is_bent {
             return false;
         }
-        let gone = self.pool.point(old.points[0]) - a;
-        let share =
-            |twice_area: glam::DVec3| (twice_area.dot(is) * 0.5 / is.length_squared()) as f32;
-        let (of_b, of_c) = (share(gone.cross(c - a)), share((b - a).cross(gone)));
         let numbers = |look: u32| {
             let Look { normal, uv, color } = self.pool.looks[look as usize];
             [normal.extend(0.0), uv.extend(0.0).extend(0.0), color]
         };
-        let ([a, b, c], wanted) = (new.looks.map(numbers), numbers(old.looks[0]));
-        (0..3).all(|i| {
-            (a[i] + (b[i] - a[i]) * of_b + (c[i] - a[i]) * of_c)
-                .abs_diff_eq(wanted[i], LOOK_TOLERANCE)
-        })
+        let [at_a, at_b, at_c] = new.looks.map(numbers);
+        let share = |twice_area: DVec3| (twice_area.dot(is) * 0.5 / is.length_squared()) as f32;
+        self.pool
+            .corners(old)
+            .into_iter()
+            .zip(old.looks)
+            .all(|(corner, look)| {
+                let (of_b, of_c) = (
+                    share((corner - a).cross(c - a)),
+                    share((b - a).cross(corner - a)),
+                );
+                let continued =
+                    |i: usize| at_a[i] + (at_b[i] - at_a[i]) * of_b + (at_c[i] - at_a[i]) * of_c;
+                numbers(look)
+                    .into_iter()
+                    .enumerate()
+                    .all(|(i, wanted)| continued(i).abs_diff_eq(wanted, LOOK_TOLERANCE))
+            })
     }
 }

@@ -140,7 +140,7 @@ fn a_seed_gives_the_same_bits_on_every_machine() {
     // Frozen: a change here changes the pieces in every game.
     assert_eq!(
         [fingerprint(0), fingerprint(1)],
-        [10969946960951891635, 5810869117934188852]
+        [17389685170793074852, 9453524301938426738]
     );
     assert_ne!(fingerprint(0), fingerprint(2));
 }

@@ -1,6 +1,6 @@
 //! What pieces look like.
 
-use breakaway_fracture::Mesh;
+use breakaway_fracture::{Mesh, MeshPart};
 use glam::{Vec2, Vec3};
 
 use crate::measure::*;
@@ -116,24 +116,35 @@ fn a_chunk_of_a_box_has_few_triangles() {
 }
 
 #[test]
-fn a_crease_in_the_texture_of_a_flat_face_is_kept() {
-    // One red corner: the colour bends along the face's diagonal.
-    let mut mesh = cube();
-    let part = &mut mesh.parts[0];
-    part.colors = (0..24)
+fn creases_and_seams_in_the_pattern_of_a_flat_face_are_kept() {
+    // One red corner bends the colour along each face's diagonal; one red triangle breaks it there.
+    let mut creased = cube();
+    creased.parts[0].colors = (0..24)
         .map(|vertex| [f32::from(vertex % 4 == 1), 0.0, 0.0, 1.0])
         .collect();
-    let mut red = 0.0;
-    for piece in cut(&mesh, 16, 0).pieces {
-        let part = &piece.parts[0];
-        for (triangle, corners) in triangles(part).zip(part.indices.chunks(3)) {
-            let sum: f32 = corners
+    let corners = triangles(&creased.parts[0])
+        .flatten()
+        .map(|corner| corner.as_vec3().into());
+    let colors = (0..36).map(|vertex| [f32::from(vertex % 6 < 3), 0.0, 0.0, 1.0]);
+    let seamed = Mesh::new(vec![
+        MeshPart::new(corners.collect(), (0..36).collect()).with_colors(colors.collect()),
+    ]);
+    for (mesh, expected) in [(creased, 1.0), (seamed, 3.0)] {
+        for seed in 0..10 {
+            let mut red = 0.0;
+            for part in cut(&mesh, 16, seed)
+                .pieces
                 .iter()
-                .filter_map(|&i| part.colors.get(i as usize))
-                .map(|color| color[0])
-                .sum();
-            red += facing(triangle).length() * f64::from(sum) / 3.0;
+                .flat_map(|piece| &piece.parts)
+            {
+                for (triangle, corners) in triangles(part).zip(part.indices.chunks(3)) {
+                    let colors = corners.iter().filter_map(|&i| part.colors.get(i as usize));
+                    red += facing(triangle).length()
+                        * colors.map(|color| f64::from(color[0])).sum::<f64>()
+                        / 3.0;
+                }
+            }
+            assert_near(red, expected, "red on six faces");
         }
     }
-    assert_near(red, 1.0, "red on six faces");
 }
