@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::motion::Motion;
+use super::motion::{Motion, place_all};
 use crate::ids::{MeshId, SetId};
 use crate::space::Placement;
 
@@ -107,12 +107,12 @@ impl Batches {
             &mut self.placements[..],
             &mut self.units[..],
         );
-        for motion in motions {
+        place_all(motions, now, shrink_rate, |motion, placement| {
             let next = &mut entries[motion.batch as usize].end;
-            placements[*next as usize] = motion.placement(now, shrink_rate);
+            placements[*next as usize] = placement;
             units[*next as usize] = motion.unit;
             *next += 1;
-        }
+        });
     }
 
     pub fn iter(&self) -> impl Iterator<Item = DebrisBatch<'_>> + Clone {

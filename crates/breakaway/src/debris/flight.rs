@@ -9,7 +9,7 @@ use super::ground::Ground;
 use super::motion::{Leg, Motion};
 
 /// The farthest that a piece flies between two questions about the ground, in metres.
-const LEG_LENGTH: f32 = 4.0;
+const LEG_LENGTH: f32 = 5.0;
 /// The shares of its speed along the ground, and of its fall, that a piece keeps in a bounce.
 const SLIDE_KEPT: f32 = 0.45;
 const BOUNCE_KEPT: f32 = 0.3;

@@ -148,9 +148,12 @@ impl Throw {
 
     /// Moves it with the world.
     pub(super) fn shift(&mut self, offset: Vec3A) {
-        let shifted = |point: [f32; 3]| (Vec3A::from(point) + offset).into();
-        self.placement.position = shifted(self.placement.position);
-        self.impact.point = self.impact.point.map(shifted);
+        for point in [&mut self.placement.position]
+            .into_iter()
+            .chain(&mut self.impact.point)
+        {
+            *point = (Vec3A::from(*point) + offset).into();
+        }
     }
 }
 

@@ -67,33 +67,38 @@ impl Leg {
         self.velocity + self.acceleration * time
     }
 
-    #[inline]
     pub fn rotation_after(&self, time: f32) -> Quat {
-        let (sine, cosine) =
-            sin_cos_up_to_sign((self.spin + self.spin_gain * (0.5 * time)) * (0.5 * time));
-        Quat::from_vec4(Vec4::from(self.rotation) * cosine + Vec4::from(self.half_turned) * sine)
+        let (sine, cosine) = sin_cos_up_to_sign(Vec4::splat(self.half_angle_after(time)));
+        Quat::from_vec4(self.blend(sine.x, cosine.x))
+    }
+
+    #[inline]
+    fn half_angle_after(&self, time: f32) -> f32 {
+        (self.spin + self.spin_gain * (0.5 * time)) * (0.5 * time)
+    }
+
+    #[inline]
+    fn blend(&self, sine: f32, cosine: f32) -> Vec4 {
+        Vec4::from(self.rotation) * cosine + Vec4::from(self.half_turned) * sine
     }
 }
 
-/// Sine and cosine, or both negated, which is the same rotation. Taylor's series is good to five
-/// places here and several times as fast as the standard library.
+/// Sines and cosines, or both negated, which is the same rotation. Taylor's series is good to four
+/// places here and many times as fast as the standard library.
 #[inline]
-fn sin_cos_up_to_sign(angle: f32) -> (f32, f32) {
+fn sin_cos_up_to_sign(angles: Vec4) -> (Vec4, Vec4) {
     // Adding this leaves no bits for a fraction, so it rounds without a call.
     const ROUNDER: f32 = 12_582_912.0;
-    let half_turns = angle * FRAC_1_PI;
+    let half_turns = angles * FRAC_1_PI;
     let x = (half_turns - ((half_turns + ROUNDER) - ROUNDER)) * PI;
-    let square = x * x;
-    let powers = Vec4::new(1.0, square, square * square, square * square * square) * square;
-    let sine = 1.0
-        + powers.dot(Vec4::new(
-            -1.0 / 6.0,
-            1.0 / 120.0,
-            -1.0 / 5040.0,
-            1.0 / 362_880.0,
-        ));
-    let cosine = 1.0 + powers.dot(Vec4::new(-0.5, 1.0 / 24.0, -1.0 / 720.0, 1.0 / 40_320.0));
-    (sine * x, cosine)
+    let (square, fourth) = (x * x, (x * x) * (x * x));
+    let series =
+        |[a, b, c, d]: [f32; 4]| (square * a + 1.0) + fourth * ((square * c + b) + fourth * d);
+    let sine = series([-1.0 / 6.0, 1.0 / 120.0, -1.0 / 5040.0, 1.0 / 362_880.0]) * x;
+    (
+        sine,
+        series([-0.5, 1.0 / 24.0, -1.0 / 720.0, 1.0 / 40_320.0]),
+    )
 }
 
 /// All that it takes to draw a piece.
@@ -112,15 +117,50 @@ pub(super) struct Motion {
     pub unit: u32,
 }
 
+/// How many pieces [`place_all`] works on together: few enough to stay in the nearest cache.
+const BLOCK: usize = 32;
+
+/// Hands `put` each piece's placement. Short passes over a block, and not one long chain of steps
+/// for each piece, let the processor work on several pieces at once.
+#[inline]
+pub(super) fn place_all(
+    motions: &[Motion],
+    now: f64,
+    shrink_rate: f32,
+    mut put: impl FnMut(&Motion, Placement),
+) {
+    let [mut times, mut sizes, mut sines, mut cosines] = [[0.0; BLOCK]; 4];
+    for block in motions.chunks(BLOCK) {
+        for (i, motion) in block.iter().enumerate() {
+            times[i] = (now - motion.leg.start) as f32;
+            sizes[i] = (motion.expires - now) as f32;
+            sines[i] = motion.leg.half_angle_after(times[i]);
+        }
+        for i in (0..BLOCK).step_by(4) {
+            let (sine, cosine) = sin_cos_up_to_sign(Vec4::from_slice(&sines[i..]));
+            sine.write_to_slice(&mut sines[i..]);
+            cosine.write_to_slice(&mut cosines[i..]);
+            let size = Vec4::from_slice(&sizes[i..]) * shrink_rate;
+            size.clamp(Vec4::splat(SMALLEST_SIZE), Vec4::ONE)
+                .write_to_slice(&mut sizes[i..]);
+        }
+        for (i, motion) in block.iter().enumerate() {
+            let rotation = motion.leg.blend(sines[i], cosines[i]);
+            put(motion, motion.placement(times[i], sizes[i], rotation));
+        }
+    }
+}
+
 impl Motion {
     #[inline]
-    pub fn placement(&self, now: f64, shrink_rate: f32) -> Placement {
-        let time = (now - self.leg.start) as f32;
-        let size = ((self.expires - now) as f32 * shrink_rate).clamp(SMALLEST_SIZE, 1.0);
+    fn placement(&self, time: f32, size: f32, rotation: Vec4) -> Placement {
         let middle = self.leg.position_after(time) - Vec3A::Y * (self.lying_height * (1.0 - size));
-        let rotation = self.leg.rotation_after(time);
+        // Turning by cross products alone spares the slow sums across a register.
+        let (axis, pivot) = (Vec3A::from_vec4(rotation), self.pivot * size);
+        let across = axis.cross(pivot + pivot);
+        let turned = pivot + across * rotation.w + axis.cross(across);
         Placement {
-            position: (middle - rotation * (self.pivot * size)).into(),
+            position: (middle - turned).into(),
             rotation: rotation.into(),
             scale: (self.scale * size).into(),
         }

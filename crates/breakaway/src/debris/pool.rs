@@ -156,17 +156,29 @@ impl DebrisPool {
             ask_host: ground_below,
             queries_left: self.settings.ground_queries_per_update,
         };
-        let mut index = 0;
-        while let Some(skipped) = self.leg_ends[index..].iter().position(|&end| end <= now) {
-            index += skipped;
-            let (motion, end) = (&mut self.motions[index], &mut self.leg_ends[index]);
-            if motion.expires <= now {
-                self.remove(index);
-            } else {
-                let duration =
-                    self.flights[index].next_leg(motion, *end, self.settings.gravity, &mut ground);
-                *end = motion.expires.min(*end + f64::from(duration));
+        // Backwards, so that the piece which takes a removed one's place has had its turn.
+        for first in (0..self.leg_ends.len()).step_by(64).rev() {
+            let ends = self.leg_ends[first..].iter().take(64);
+            let mut due = ends
+                .enumerate()
+                .fold(0u64, |due, (bit, &end)| due | u64::from(end <= now) << bit);
+            while let Some(bit) = due.checked_ilog2() {
+                due ^= 1 << bit;
+                self.end_legs(first + bit as usize, &mut ground);
             }
+        }
+    }
+
+    /// Takes a piece on to the leg that it is in now, or out of the pool.
+    fn end_legs(&mut self, index: usize, ground: &mut Ground) {
+        let (motion, end) = (&mut self.motions[index], &mut self.leg_ends[index]);
+        if motion.expires <= self.now {
+            return self.remove(index);
+        }
+        while *end <= self.now {
+            let duration =
+                self.flights[index].next_leg(motion, *end, self.settings.gravity, ground);
+            *end = motion.expires.min(*end + f64::from(duration));
         }
     }
 
