@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use breakaway::{Aabb, Definition, MeshId, Piece, Stage};
+use breakaway::{Definition, MeshId, Piece, Stage};
 use breakaway_content::{Level, Mesh, MeshPart};
 use breakaway_fracture::{FractureSettings, fracture};
 
@@ -44,8 +44,12 @@ impl<'a> Workshop<'a> {
             .with_inside_material(Some(self.material(recipe.inside)));
         let broken = fracture(&self.mesh(&recipe.intact), &settings);
         let piece = |mesh: Mesh| {
-            let (min, max) = mesh.bounds()?;
-            Some(Piece::new(self.level.add_mesh(mesh), Aabb::new(min, max)))
+            let points: Vec<_> = mesh
+                .parts
+                .iter()
+                .flat_map(|part| part.positions.clone())
+                .collect();
+            (!points.is_empty()).then(|| Piece::from_points(self.level.add_mesh(mesh), points))
         };
         let pieces = broken.expect("the town's meshes are valid").pieces;
         pieces.into_iter().filter_map(piece).collect()

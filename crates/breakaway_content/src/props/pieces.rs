@@ -1,7 +1,7 @@
 //! A prop's debris: the artist's own, or cut from its mesh.
 
 use breakaway::limits::MAX_PIECES;
-use breakaway::{Aabb, Definition, Piece};
+use breakaway::{Definition, Piece};
 use breakaway_fracture::{FractureSettings, FractureWarning, Mesh, Pattern, fracture};
 
 use super::schema::{self, Generated, Pieces, Prop};
@@ -52,8 +52,12 @@ pub fn pieces(
         }
     };
     let piece = |mesh: Mesh| {
-        let (min, max) = mesh.bounds()?;
-        Some(Piece::new(shapes.add(mesh), Aabb::new(min, max)))
+        let points: Vec<_> = mesh
+            .parts
+            .iter()
+            .flat_map(|part| part.positions.clone())
+            .collect();
+        (!points.is_empty()).then(|| Piece::from_points(shapes.add(mesh), points))
     };
     Ok(meshes.into_iter().filter_map(piece).collect())
 }
