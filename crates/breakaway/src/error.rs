@@ -7,7 +7,7 @@ use crate::ids::ClientId;
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// The [`SetId`](crate::SetId) is of a set that was unloaded, or of another world.
+    /// The [`SetId`](crate::SetId) is of a set that was unloaded.
     #[error("the set is not loaded in this world")]
     StaleSet,
     /// Only the authority may make this call.

@@ -204,15 +204,27 @@ impl Fingerprint {
         }
     }
 
+    /// What keeps two peers from sharing a set.
     pub(crate) fn difference_from(&self, theirs: &Digest) -> Option<LayoutDifference> {
-        let ours = &self.digest;
-        let count = ours.unit_count;
-        if count != theirs.unit_count {
-            return Some(LayoutDifference::UnitCount {
-                ours: count,
-                theirs: theirs.unit_count,
-            });
+        let has_same_count = self.digest.unit_count == theirs.unit_count;
+        let in_definitions = has_same_count.then(|| self.difference_in_definitions(theirs));
+        in_definitions
+            .flatten()
+            .or_else(|| self.difference_in_units(theirs))
+    }
+
+    /// What keeps a save from loading. A prop's gameplay values may have been tuned since: its
+    /// units are still the same ones.
+    pub(crate) fn difference_from_save(&self, saved: &Digest) -> Option<LayoutDifference> {
+        if self.definition_count == 0 {
+            self.difference_from(saved)
+        } else {
+            self.difference_in_units(saved)
         }
+    }
+
+    fn difference_in_definitions(&self, theirs: &Digest) -> Option<LayoutDifference> {
+        let ours = &self.digest;
         if ours.definitions != theirs.definitions {
             let definition = ours
                 .definitions
@@ -222,6 +234,18 @@ impl Fingerprint {
         let is_close = |(a, b): (&f32, &f32)| (a - b).abs() <= 1e-3 + 1e-6 * a.abs();
         if !ours.hit_boxes.iter().zip(&theirs.hit_boxes).all(is_close) {
             return Some(LayoutDifference::HitBoxes);
+        }
+        None
+    }
+
+    fn difference_in_units(&self, theirs: &Digest) -> Option<LayoutDifference> {
+        let ours = &self.digest;
+        let count = ours.unit_count;
+        if count != theirs.unit_count {
+            return Some(LayoutDifference::UnitCount {
+                ours: count,
+                theirs: theirs.unit_count,
+            });
         }
         if ours.definition_indices != theirs.definition_indices {
             let unit = ours

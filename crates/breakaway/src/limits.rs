@@ -18,6 +18,8 @@ pub const MAX_PIECES: u32 = 256;
 pub const MAX_LIVE_PIECES: u32 = 1 << 18;
 /// Clients of one authority.
 pub const MAX_CLIENTS: u32 = 4096;
+/// Bodies that the authority hears of for one client.
+pub const MAX_CLIENT_BODIES: u32 = 16;
 /// Claims of one client that await an answer. Further breaks are predicted but not claimed.
 pub const MAX_PENDING_CLAIMS: u32 = 512;
 /// Bytes in a set's name.

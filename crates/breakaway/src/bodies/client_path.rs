@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use glam::Vec3;
 
+use crate::ids::BodyId;
 use crate::space::{Aabb, Pose, Shape};
 use crate::time::{Millis, seconds};
 
@@ -13,7 +14,8 @@ const SPEED_SPAN: Millis = 150;
 const SHORTEST_SPAN: Millis = 30;
 /// Poses arrive in bunches, so a body may be this many seconds ahead of its top speed.
 const BUNCHING: f32 = 0.03;
-const MOST_POSES: usize = 1024;
+/// A window's worth at 240 Hz. It bounds the work of checking a claim.
+const MOST_POSES: usize = 384;
 const MOST_POSES_PER_UPDATE: usize = 32;
 
 /// A body that a client drives and the authority only hears of.
@@ -23,6 +25,8 @@ const MOST_POSES_PER_UPDATE: usize = 32;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ClientBody {
+    /// Which of the client's bodies it is, such as a trailer or a second player's car. The default is 0.
+    pub id: BodyId,
     /// The shape that the client sweeps.
     pub shape: Shape,
     /// In kilograms.
@@ -37,11 +41,18 @@ impl ClientBody {
     /// A body from its parts.
     pub fn new(shape: Shape, mass: f32, pose: Pose) -> Self {
         Self {
+            id: BodyId(0),
             shape,
             mass,
             pose,
             instigator: None,
         }
+    }
+
+    /// With this id among the client's bodies.
+    #[must_use]
+    pub fn with_id(self, id: BodyId) -> Self {
+        Self { id, ..self }
     }
 
     /// With its breaks blamed on this instigator.

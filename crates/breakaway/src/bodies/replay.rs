@@ -23,6 +23,8 @@ struct Break {
 pub(crate) struct ReplayLog {
     breaks: VecDeque<Break>,
     undone: usize,
+    /// The highest tick so far, which is where a replay ends.
+    latest_tick: u64,
 }
 
 impl ReplayLog {
@@ -45,6 +47,19 @@ impl ReplayLog {
             at,
             is_undone: false,
         });
+    }
+
+    /// A step past those that are replayed ends the replay: what it did not meet again is gone.
+    pub(crate) fn note_step(&mut self, tick: Option<u64>) {
+        let Some(tick) = tick.filter(|&tick| tick > self.latest_tick) else {
+            return;
+        };
+        self.latest_tick = tick;
+        if std::mem::take(&mut self.undone) > 0 {
+            self.breaks
+                .iter_mut()
+                .for_each(|broken| broken.is_undone = false);
+        }
     }
 
     pub(crate) fn rewind_to(&mut self, tick: u64) {

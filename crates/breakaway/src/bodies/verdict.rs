@@ -11,7 +11,7 @@ use crate::ids::{BodyId, SetId};
 pub enum Outcome {
     /// It broke.
     Broke,
-    /// It gave way again in a replayed tick. It was broken already, and nothing played.
+    /// It gave way again in a replayed tick. Nothing changed, and nothing played.
     BrokeAgain,
     /// It held: the body is too light.
     TooLight {

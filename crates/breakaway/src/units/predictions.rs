@@ -23,6 +23,8 @@ enum State {
 struct Hold {
     unit: u32,
     level: u8,
+    /// No hold of the unit up to this one is higher.
+    ceiling: u8,
     state: State,
     prediction: PredictionId,
     deadline: Millis,
@@ -52,9 +54,13 @@ impl Predictions {
 
     pub(super) fn add(&mut self, prediction: PredictionId, unit: u32, level: u8, deadline: Millis) {
         let earlier = self.latest.insert(unit, self.next_id().0);
+        let ceiling = earlier
+            .and_then(|number| self.get(number))
+            .map_or(level, |hold| hold.ceiling.max(level));
         self.holds.push_back(Hold {
             unit,
             level,
+            ceiling,
             state: State::Live,
             prediction,
             deadline,
@@ -73,11 +79,18 @@ impl Predictions {
             .is_some_and(|hold| hold.state == State::Live)
     }
 
+    /// It stops as soon as it can, since thousands of predictions may share one unit.
     pub(super) fn level(&self, unit: u32) -> u8 {
-        let live = self
-            .of_unit(unit)
-            .filter(|(_, hold)| hold.state == State::Live);
-        live.map(|(_, hold)| hold.level).max().unwrap_or(0)
+        let mut level = 0;
+        for (_, hold) in self.of_unit(unit) {
+            if hold.state == State::Live {
+                level = level.max(hold.level);
+            }
+            if level >= hold.ceiling {
+                break;
+            }
+        }
+        level
     }
 
     /// Ends the holds that `level` fulfils. True if a lapsed one has shown that level already.

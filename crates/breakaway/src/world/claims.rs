@@ -2,12 +2,14 @@
 
 use glam::Vec3;
 
+use super::queries::roughly_swept;
 use super::state::{Side, World};
 use crate::bodies::{ClientBody, ClientPath, Outcome, legs};
-use crate::error::{BAD_BODY, Error};
+use crate::error::{BAD_BODY, Error, within_limit};
 use crate::events::{ClaimReport, ClaimStatus, Event, Problem, RaiseSource, Refusal};
 use crate::ids::{ClientId, Peer};
 use crate::impact::Impact;
+use crate::limits::MAX_CLIENT_BODIES;
 use crate::replication::authority::{Claim, Request};
 use crate::time::{Millis, millis, seconds};
 
@@ -21,11 +23,12 @@ impl World {
     /// in order; passing over late ones is better than passing them on.
     ///
     /// The client's claims are checked against these poses, and a client with none can claim nothing.
-    /// The body also keeps units from respawning through it, and is the client's
+    /// It may have several bodies, told apart by their [ids](ClientBody::id). Each keeps units from
+    /// respawning through it, and the first is the client's
     /// [viewpoint](Self::set_client_viewpoint).
     ///
     /// # Errors
-    /// Not the authority, an unknown client, or NaN or a negative size or mass.
+    /// Not the authority, an unknown client, too many bodies, or NaN or a negative size or mass.
     pub fn report_client_body(&mut self, client: ClientId, body: ClientBody) -> Result<(), Error> {
         let authority = self.side.authority()?;
         let pose = body
@@ -33,31 +36,40 @@ impl World {
             .checked()
             .filter(|_| body.shape.is_valid() && body.mass >= 0.0)
             .ok_or(BAD_BODY)?;
-        authority.set_viewpoint(client, pose.origin())?;
+        let known = self
+            .claims
+            .claimants
+            .get(&client)
+            .map_or(&[][..], |claimant| &claimant.paths);
+        let index = known
+            .iter()
+            .position(|path| path.body.id == body.id)
+            .unwrap_or(known.len());
+        within_limit(index + 1, MAX_CLIENT_BODIES, "bodies of one client")?;
+        if index == 0 {
+            authority.set_viewpoint(client, pose.origin())?;
+        }
         let body = ClientBody { pose, ..body };
-        match &mut self.claims.claimants.entry(client).or_default().path {
+        let paths = &mut self.claims.claimants.entry(client).or_default().paths;
+        match paths.get_mut(index) {
             Some(path) => path.report(body),
-            none => *none = Some(ClientPath::new(body)),
+            None => paths.push(ClientPath::new(body)),
         }
         Ok(())
     }
 
-    /// Forgets a client's body and its path, as when its player leaves the car.
+    /// Forgets a client's bodies and their paths, as when its player leaves the car. One that is
+    /// reported again begins a new path.
     pub fn remove_client_body(&mut self, client: ClientId) {
         self.claims
             .claimants
             .entry(client)
-            .and_modify(|claimant| claimant.path = None);
+            .and_modify(|claimant| claimant.paths.clear());
     }
 
     pub(super) fn decide_claims(&mut self) {
         let (now, settings) = (self.clock.now(), self.settings.claims);
-        for path in self
-            .claims
-            .claimants
-            .values_mut()
-            .filter_map(|claimant| claimant.path.as_mut())
-        {
+        for path in self.claims.paths_mut() {
             path.update(
                 now,
                 millis(settings.path_window),
@@ -147,7 +159,7 @@ impl World {
             .clock
             .now()
             .saturating_sub(authority.time_since_restored(slot, claim.unit));
-        let impact = match self.impact_on_path(claim.client, slot, claim.unit, since) {
+        let impact = match self.impact_of_client(claim.client, slot, claim.unit, since) {
             Ok(impact) => impact,
             Err(reason) => return refused(reason),
         };
@@ -164,22 +176,47 @@ impl World {
         ClaimStatus::Accepted
     }
 
-    /// The hardest that the client's body has lately hit a unit, if that is enough to break it.
-    fn impact_on_path(
+    /// The impact of the first of a client's bodies that broke a unit, or why the one that came
+    /// closest did not.
+    fn impact_of_client(
         &self,
         client: ClientId,
         slot: u32,
         unit: u32,
         since: Millis,
     ) -> Result<Impact, Refusal> {
-        let set = self.store.at(slot);
-        let layout = set.layout().ok_or(Refusal::NotLoaded)?;
-        let path = self
+        let closeness = |reason: &Refusal| {
+            [Refusal::NoBody, Refusal::TooLight, Refusal::TooFar]
+                .iter()
+                .take_while(|lesser| *lesser != reason)
+                .count()
+        };
+        let mut closest = Refusal::NoBody;
+        for path in self
             .claims
             .claimants
             .get(&client)
-            .and_then(|claimant| claimant.path.as_ref())
-            .ok_or(Refusal::NoBody)?;
+            .into_iter()
+            .flat_map(|claimant| &claimant.paths)
+        {
+            match self.impact_on_path(path, slot, unit, since) {
+                Ok(impact) => return Ok(impact),
+                Err(reason) => closest = std::cmp::max_by_key(closest, reason, closeness),
+            }
+        }
+        Err(closest)
+    }
+
+    /// The hardest that a body has lately hit a unit, if that is enough to break it.
+    fn impact_on_path(
+        &self,
+        path: &ClientPath,
+        slot: u32,
+        unit: u32,
+        since: Millis,
+    ) -> Result<Impact, Refusal> {
+        let set = self.store.at(slot);
+        let layout = set.layout().ok_or(Refusal::NotLoaded)?;
         let (definition, level) = (
             layout.definition_of(unit),
             set.units.confirmed_unit_level(unit),
@@ -192,7 +229,11 @@ impl World {
         }
         let shape = path.body.shape.grown(self.settings.claims.tolerance);
         let (mut first_point, mut fastest) = (None, Vec3::ZERO);
+        let place = set.frame.box_out(&layout.standing_bounds(unit));
         for (index, from, to) in path.moves_since(since) {
+            if !roughly_swept(&shape, &from, to.origin() - from.origin()).intersects(&place) {
+                continue;
+            }
             let mut legs = legs(&shape, set.frame.pose_in(&from), set.frame.pose_in(&to));
             if let Some(contact) = legs.find_map(|leg| {
                 layout

@@ -1,5 +1,6 @@
 //! New rounds.
 
+use super::set::Occupancy;
 use super::state::{Side, World};
 use crate::error::Error;
 use crate::ids::SetId;
@@ -21,11 +22,34 @@ impl World {
     /// # Errors
     /// A stale set.
     pub fn apply_generation(&mut self, set: SetId, generation: u32) -> Result<bool, Error> {
-        let current = self.store.get(set)?.state().generation();
-        if current.is_some_and(|current| !is_newer(generation, current)) {
-            return Ok(false);
+        self.store.get(set)?;
+        Ok(self.take_generation(set.slot, generation))
+    }
+
+    /// [Applies a generation](Self::apply_generation) to every set. On the authority that includes
+    /// unloaded ones, which clients may still have, and saved ones that have yet to load.
+    pub fn apply_generation_to_all(&mut self, generation: u32) {
+        for slot in 0..self.store.sets.len() as u32 {
+            if self.store.at(slot).occupancy != Occupancy::Vacant {
+                self.take_generation(slot, generation);
+            }
         }
-        let (slot, resets) = (set.slot, current.is_some());
+        for saved in self.shelf.values_mut() {
+            match saved.generation {
+                Some(current) if !is_newer(generation, current) => continue,
+                Some(_) => saved.units = Vec::new(),
+                None => {}
+            }
+            saved.generation = Some(generation);
+        }
+    }
+
+    fn take_generation(&mut self, slot: u32, generation: u32) -> bool {
+        let current = self.store.at(slot).state().generation();
+        if current.is_some_and(|current| !is_newer(generation, current)) {
+            return false;
+        }
+        let resets = current.is_some();
         tracing::debug!(
             set = self.store.at(slot).name,
             generation,
@@ -51,6 +75,6 @@ impl World {
             }
             Side::Preview => {}
         }
-        Ok(true)
+        true
     }
 }

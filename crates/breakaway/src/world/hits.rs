@@ -108,29 +108,32 @@ impl World {
         Ok(self.hit_unit(part, hit, mode)?.then_some(part))
     }
 
-    fn hit_unit(
-        &mut self,
-        UnitPart { set, unit }: UnitPart,
-        hit: &Hit<'_>,
-        mode: Mode,
-    ) -> Result<bool, Error> {
-        self.require_target(set, unit, &hit.impact)?;
+    fn hit_unit(&mut self, part: UnitPart, hit: &Hit<'_>, mode: Mode) -> Result<bool, Error> {
+        self.require_target(part.set, part.unit, &hit.impact)?;
         require(!hit.strength.is_nan(), "strength", "a number")?;
-        let target = self.store.at(set.slot);
+        Ok(self.strike(part, &self.impact_of(part, hit, mode), mode))
+    }
+
+    /// The hit's impact, with the level that the unit's responses give it now.
+    fn impact_of(&self, UnitPart { set, unit }: UnitPart, hit: &Hit<'_>, mode: Mode) -> Impact {
+        let set = self.store.at(set.slot);
         let level = level_after_hit(
-            target.hit_responses_of(unit),
+            set.hit_responses_of(unit),
             hit.kind,
             hit.strength,
-            target.level(unit, mode == Mode::Confirm),
+            set.level(unit, mode == Mode::Confirm),
         );
-        let impact = Impact {
+        Impact {
             level,
             ..hit.impact
-        };
-        Ok(match mode {
-            Mode::Confirm => self.raise(set.slot, unit, &impact, RaiseSource::Hit),
-            Mode::Predict => self.predict(set.slot, unit, &impact).is_some(),
-        })
+        }
+    }
+
+    fn strike(&mut self, UnitPart { set, unit }: UnitPart, impact: &Impact, mode: Mode) -> bool {
+        match mode {
+            Mode::Confirm => self.raise(set.slot, unit, impact, RaiseSource::Hit),
+            Mode::Predict => self.predict(set.slot, unit, impact).is_some(),
+        }
     }
 
     fn hit_around(&mut self, blast: &RadialHit<'_>, mode: Mode) -> Result<u32, Error> {
@@ -139,20 +142,23 @@ impl World {
             "hit",
             "finite and within 8,000 km of the origin, with no negative radius",
         )?;
-        let mut parts = std::mem::take(&mut self.scratch.parts);
+        let mut struck = std::mem::take(&mut self.scratch.struck);
         let (ball, is_confirmed) = (Shape::sphere(blast.radius), mode == Mode::Confirm);
+        // Every level is worked out before any rises, or steps would add up among gathered units.
         self.for_each_overlap(&ball, &Pose::at(blast.center), is_confirmed, |part| {
-            parts.push(part)
+            let hit = self
+                .hit_from(blast, part, is_confirmed)
+                .filter(|hit| hit.impact.is_valid());
+            struck.extend(hit.map(|hit| (part, self.impact_of(part, &hit, mode))));
         });
         // In order of index, so that peers whose indexes differ in their last bits agree.
-        parts.sort_unstable();
-        let mut raised = 0;
-        for part in parts.drain(..) {
-            let hit = self.hit_from(blast, part, is_confirmed);
-            raised += u32::from(hit.is_some_and(|hit| self.hit_unit(part, &hit, mode) == Ok(true)));
-        }
-        self.scratch.parts = parts;
-        Ok(raised)
+        struck.sort_unstable_by_key(|&(part, _)| part);
+        let raised = struck
+            .drain(..)
+            .filter(|(part, impact)| self.strike(*part, impact, mode))
+            .count();
+        self.scratch.struck = struck;
+        Ok(raised as u32)
     }
 
     /// What a blast is for one unit, unless that has no hit boxes any more.

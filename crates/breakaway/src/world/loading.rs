@@ -238,20 +238,29 @@ impl World {
         }
     }
 
-    /// Says what weapons do to bare units. A prop set's are in its definitions.
+    /// Says what weapons do to bare units. Peers do not compare these, so one that predicts no hits
+    /// may leave them out. A prop set's are in its definitions.
     ///
     /// # Errors
-    /// A stale set, or a prop set.
+    /// A stale set, a prop set, or a strength that is NaN or negative.
     pub fn set_hit_responses(
         &mut self,
         set: SetId,
         responses: Vec<HitResponse>,
     ) -> Result<(), Error> {
         let set = self.store.get_mut(set)?;
-        set.require_bare().map(|()| set.hit_responses = responses)
+        set.require_bare()?;
+        let is_valid = |response: &HitResponse| (0.0..=f32::MAX).contains(&response.min_strength);
+        require(
+            responses.iter().all(is_valid),
+            "min_strength",
+            "finite and not negative",
+        )?;
+        set.hit_responses = responses;
+        Ok(())
     }
 
-    /// Gives a set its owner's [`Hooks`], in place of any before.
+    /// Gives a set its owner's [`Hooks`], in place of any before. They last until it is unloaded.
     ///
     /// # Errors
     /// A stale set.
@@ -297,11 +306,7 @@ impl World {
                 self.place(slot);
             }
         }
-        self.claims
-            .claimants
-            .values_mut()
-            .filter_map(|claimant| claimant.path.as_mut())
-            .for_each(|path| path.shift(offset));
+        self.claims.paths_mut().for_each(|path| path.shift(offset));
         if let Side::Authority(authority) = &mut self.side {
             authority.shift_viewpoints(offset);
         }

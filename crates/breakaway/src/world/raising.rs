@@ -271,7 +271,11 @@ impl World {
             let (max_level, unit_count) = (set.max_level_of(unit), set.units.unit_count());
             if let (Some(hooks), true) = (&mut set.hooks, is_gathering) {
                 let mut gathered = std::mem::take(&mut self.scratch.gathered);
-                hooks.gather_units_raised_with(unit, asked.min(max_level), &mut gathered);
+                hooks.gather_units_raised_with(
+                    unit,
+                    asked.min(set.units.max_level()),
+                    &mut gathered,
+                );
                 gathered
                     .drain(..)
                     .filter(|&other| other < unit_count)

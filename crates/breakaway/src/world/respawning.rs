@@ -168,10 +168,7 @@ fn is_clear(
     };
     bodies.clear();
     host.bodies_in(&place, bodies);
-    let mut clients = claims
-        .claimants
-        .values()
-        .filter_map(|claimant| claimant.path.as_ref());
+    let mut clients = claims.paths();
     !bodies
         .iter()
         .filter_map(Body::checked)

@@ -15,7 +15,8 @@ use crate::units::{Cause, Units};
 pub struct LoadReport {
     /// These have the saved state now.
     pub loaded: Vec<String>,
-    /// These have changed since the save, and keep the state that they had.
+    /// These have other units than when saved, and keep the state that they had. Changed gameplay
+    /// values alone do not count.
     pub skipped: Vec<(String, LayoutDifference)>,
     /// These are not laid out here yet. Each takes its state when it is, with its timers as they
     /// were saved, or reports a [`Problem`] if it has changed. Saving again keeps them.
@@ -97,7 +98,10 @@ impl World {
     pub(super) fn take_from_shelf(&mut self, slot: u32) -> Option<Option<LayoutDifference>> {
         let set = self.store.at(slot);
         let saved = self.shelf.remove(&set.name)?;
-        let difference = set.fingerprint.as_ref()?.difference_from(&saved.digest);
+        let difference = set
+            .fingerprint
+            .as_ref()?
+            .difference_from_save(&saved.digest);
         match difference.clone() {
             Some(difference) => self.store.events.report(Problem::SaveSkipped {
                 set: saved.name,

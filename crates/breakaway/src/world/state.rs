@@ -14,6 +14,7 @@ use crate::definition::BreakThreshold;
 use crate::error::Error;
 use crate::geometry::Contact;
 use crate::ids::{ClientId, Primitive, UnitPart};
+use crate::impact::Impact;
 use crate::limits::MAX_SETS;
 use crate::props::RespawnRound;
 use crate::replication::authority::{AuthoritySide, Claim, Request};
@@ -123,9 +124,21 @@ pub(super) struct Claims {
     pub requests: Vec<Request>,
 }
 
+impl Claims {
+    pub(super) fn paths(&self) -> impl Iterator<Item = &ClientPath> {
+        self.claimants.values().flat_map(|claimant| &claimant.paths)
+    }
+
+    pub(super) fn paths_mut(&mut self) -> impl Iterator<Item = &mut ClientPath> {
+        self.claimants
+            .values_mut()
+            .flat_map(|claimant| &mut claimant.paths)
+    }
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Claimant {
-    pub path: Option<ClientPath>,
+    pub paths: Vec<ClientPath>,
     /// Claims that the rate limit has yet to forgive, and as of when.
     pub recent_claims: (f32, Millis),
 }
@@ -153,7 +166,7 @@ pub(super) struct Scratch {
     pub batches: u64,
     pub contacts: Vec<(u32, Contact)>,
     pub hits: Vec<BodyHit>,
-    pub parts: Vec<UnitPart>,
+    pub struck: Vec<(UnitPart, Impact)>,
     pub bodies: Vec<Body>,
     pub round: RespawnRound,
     pub datagram: Vec<u8>,

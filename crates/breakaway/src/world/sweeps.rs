@@ -12,8 +12,10 @@ use crate::geometry::Contact;
 use crate::ids::UnitPart;
 use crate::impact::Impact;
 
-/// A path that goes less deep than this into a solid unit only slides along it, in metres.
-const GRAZE: f32 = 0.05;
+/// A path only slides along a solid unit if it meets it at less than this slope, and goes less
+/// than this many metres into it. Depth alone would never stop a slow body at a high tick rate.
+const GRAZE_SLOPE: f32 = 0.1;
+const GRAZE_DEPTH: f32 = 0.05;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Purpose {
@@ -97,6 +99,7 @@ impl World {
 
     /// Adds the body's hits to the scratch. Returns the share of speed kept, and whether it was blocked.
     pub(super) fn sweep(&mut self, body: &Body, step: Step, purpose: Purpose) -> (f32, bool) {
+        self.replay.note_step(step.tick);
         if body.has_teleported(step.seconds, self.settings.max_body_speed) {
             return (1.0, false);
         }
@@ -109,9 +112,7 @@ impl World {
             };
             self.scratch.hits.push(hit);
             speed_kept *= hit.speed_kept;
-            let rest =
-                (body.pose.origin() - body.previous_pose.origin()) * (1.0 - contact.fraction);
-            if hit.is_solid && !hit.outcome.gave_way() && rest.dot(contact.normal) < -GRAZE {
+            if hit.is_solid && !hit.outcome.gave_way() && runs_into(body, &contact) {
                 is_blocked = true;
                 break;
             }
@@ -124,19 +125,14 @@ impl World {
     fn level_met(&self, body: &Body, slot: u32, unit: u32) -> (u8, bool) {
         let set = self.store.at(slot);
         let level = set.level(unit, matches!(self.side, Side::Authority(_)));
-        let replayed = (level > 0).then(|| {
-            self.replay.level_in_replay(
-                body.id,
-                UnitPart {
-                    set: set.id(slot),
-                    unit,
-                },
-            )
-        });
-        match replayed.flatten() {
-            Some(before) if level >= set.max_level_of(unit) => (before, true),
-            _ => (level, false),
-        }
+        let before = self.replay.level_in_replay(
+            body.id,
+            UnitPart {
+                set: set.id(slot),
+                unit,
+            },
+        );
+        (before.unwrap_or(level), before.is_some())
     }
 
     /// Each unit on the path with its first contact, in the order met.
@@ -278,6 +274,12 @@ impl World {
             self.predict(slot, unit, impact);
         }
     }
+}
+
+fn runs_into(body: &Body, contact: &Contact) -> bool {
+    let motion = body.pose.origin() - body.previous_pose.origin();
+    let inwards = -motion.dot(contact.normal);
+    inwards > GRAZE_SLOPE * motion.length() || inwards * (1.0 - contact.fraction) > GRAZE_DEPTH
 }
 
 pub(super) fn require_step(step: Step) -> Result<(), Error> {

@@ -293,3 +293,54 @@ fn claims_that_await_an_answer_are_limited() {
     net.run(1.4);
     assert_eq!(net.server.world.stats().claims, count.into());
 }
+
+#[test]
+fn each_of_a_clients_bodies_has_a_path_of_its_own() {
+    let mut net = Net::new(&[panel()], &row(3), 1);
+    let mut cars = [car([0.0, 0.7, -8.0], 20.0), car([8.0, 0.7, -8.0], 20.0)];
+    for _ in 0..30 {
+        for (id, body) in (0..).zip(&mut cars) {
+            *body = body.advanced(STEP);
+            let heard = ClientBody::new(body.shape, body.mass, body.pose).with_id(BodyId(id));
+            net.server.world.report_client_body(PLAYER, heard).unwrap();
+        }
+        net.frame();
+    }
+    (0..3).for_each(|unit| claim(&mut net, unit));
+    net.run(0.6);
+    assert_eq!(net.server.confirmed(), [1, 0, 1]);
+}
+
+#[test]
+fn a_path_follows_a_shift_of_the_origin() {
+    let mut net = Net::new(&[panel()], &row(1), 1);
+    drive(&mut net, car([0.0, 0.7, -5.0], 20.0), 30);
+    net.server.world.shift_origin([500.0, 0.0, 0.0]).unwrap();
+    claim(&mut net, 0);
+    net.run(0.1);
+    assert_eq!(statuses(&mut net.server), [ClaimStatus::Accepted]);
+}
+
+#[test]
+fn a_claim_on_a_set_that_the_authority_has_unloaded_or_reset_is_refused() {
+    type Change = fn(&mut Solo);
+    let changes: [(Change, Refusal); 2] = [
+        (
+            |server| server.world.unload_set(server.set).unwrap(),
+            Refusal::NotLoaded,
+        ),
+        (|server| _ = server.generation(2), Refusal::Stale),
+    ];
+    for (change, reason) in changes {
+        let mut net = Net::new(&[panel()], &row(1), 1);
+        net.server.generation(1);
+        let body = drive(&mut net, car([0.0, 0.7, -5.0], 5.0), 40);
+        claim(&mut net, 0);
+        change(&mut net.server);
+        drive(&mut net, body, 10);
+        assert_eq!(
+            statuses(&mut net.clients[0]),
+            [ClaimStatus::Made, ClaimStatus::Refused(reason)]
+        );
+    }
+}

@@ -167,3 +167,28 @@ fn nothing_that_was_pending_outlives_a_new_generation() {
         net.assert_converged();
     }
 }
+
+#[test]
+fn a_generation_for_all_reaches_sets_that_are_unloaded_or_only_saved() {
+    let mut net = Net::new(&[panel()], &row(2), 1);
+    net.server.world.apply_generation_to_all(1);
+    net.server.smash(0);
+    let save = net.server.world.save_on_authority().unwrap();
+    net.run(0.2);
+    net.server.world.unload_set(net.server.set).unwrap();
+    net.server.world.apply_generation_to_all(2);
+    net.run(0.2);
+    assert_eq!(
+        (net.clients[0].shown(), net.clients[0].units().generation()),
+        (vec![0, 0], Some(2))
+    );
+
+    let mut later = Solo::without_units(Role::Authority, &[panel()]);
+    later.world.load_on_authority(&save).unwrap();
+    later.world.apply_generation_to_all(2);
+    later.world.set_units(later.set, &row(2)).unwrap();
+    assert_eq!(
+        (later.shown(), later.units().generation()),
+        (vec![0, 0], Some(2))
+    );
+}

@@ -158,3 +158,19 @@ fn every_peer_holds_the_same_impact_within_the_stated_precision() {
         assert_eq!(held.instigator, given.instigator);
     }
 }
+
+#[test]
+fn one_blast_is_one_step_however_many_of_a_gathered_group_it_reaches() {
+    struct Floor;
+    impl Hooks for Floor {
+        fn gather_units_raised_with(&mut self, _: u32, _: u8, gathered: &mut Vec<u32>) {
+            gathered.extend(0..4);
+        }
+    }
+    let mut solo = Solo::new(Role::Authority, &[bollard()], &row(4));
+    solo.world.set_hooks(solo.set, Floor).unwrap();
+    let blast = RadialHit::new("bullet", 10.0, [6.0, 0.0, 0.0], 20.0);
+    solo.world.predict_radial_hit(&blast).unwrap();
+    solo.world.apply_radial_hit_on_authority(&blast).unwrap();
+    assert_eq!((solo.shown(), solo.confirmed()), (vec![1; 4], vec![1; 4]));
+}

@@ -144,6 +144,9 @@ fn a_mismatch_names_the_part_that_differs() {
     for other in [
         panel().with_mass(12.000_001),
         panel().breaking_at(60.0, 2.5),
+        Definition::plain_box("soft", [2.0, 1.0, 0.1])
+            .with_mass(12.0)
+            .breaking_at(60.0, 2.0),
         panel().respawning_after(1.0),
         panel().needing_support(),
         panel().breaking_from_any_body(),

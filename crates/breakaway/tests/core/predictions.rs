@@ -156,3 +156,15 @@ fn a_clock_that_starts_late_or_steps_back_times_nothing_out() {
     world.update(4.1);
     assert_eq!(world.units(set).unwrap().unit_level(0), 0);
 }
+
+#[test]
+fn a_hundred_thousand_predictions_may_share_one_unit() {
+    let units: Vec<_> = grid(100_000)
+        .into_iter()
+        .map(|unit| unit.linked_to([0]))
+        .collect();
+    let mut solo = Solo::new(Role::Client, &[panel()], &units);
+    (1..100_000).for_each(|unit| _ = solo.predict(unit));
+    solo.wait(1.6);
+    assert_eq!(solo.changes().len(), 200_000);
+}

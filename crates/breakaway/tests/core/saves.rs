@@ -167,3 +167,24 @@ fn a_set_that_the_save_does_not_have_becomes_intact() {
     solo.world.load_on_authority(&save).unwrap();
     assert_eq!(solo.units().damaged_unit_count(), 0);
 }
+
+#[test]
+fn a_save_outlives_tuned_gameplay_values_and_waits_with_its_timers() {
+    let mut before = Solo::new(Role::Authority, &[panel().respawning_after(10.0)], &row(3));
+    before.smash(1);
+    before.wait(4.0);
+    let mut after = Solo::without_units(
+        Role::Authority,
+        &[panel().with_mass(50.0).respawning_after(30.0)],
+    );
+    after
+        .world
+        .load_on_authority(&before.world.save_on_authority().unwrap())
+        .unwrap();
+    after.wait(2.0);
+    after.world.set_units(after.set, &row(3)).unwrap();
+    assert_eq!(
+        (after.shown(), after.world.time_to_respawn(after.set, 1)),
+        (vec![0, 1, 0], Some(6.0))
+    );
+}

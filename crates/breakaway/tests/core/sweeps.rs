@@ -308,3 +308,45 @@ fn a_sweep_finds_its_set_among_many_as_they_move_and_go() {
         assert_eq!(sweep.hits.first().map(|hit| hit.set), expected);
     }
 }
+
+#[test]
+fn a_solid_that_holds_blocks_a_crawl_at_any_tick_rate() {
+    for hertz in [20.0, 60.0, 240.0] {
+        let mut solo = Solo::new(Role::Authority, &[panel()], &row(1));
+        let body = car([0.0, 0.7, -2.251], 1.0).advanced(1.0 / hertz);
+        assert!(
+            solo.world
+                .sweep_contact_body(&body, Step::new(1.0 / hertz))
+                .unwrap()
+                .is_blocked
+        );
+    }
+}
+
+#[test]
+fn a_replay_that_misses_a_unit_leaves_nothing_in_its_place() {
+    let mut solo = Solo::new(Role::Client, &[panel()], &row(1));
+    let at = |x: f32| car([x, 0.7, -2.4], 20.0);
+    drive(&mut solo, at(0.0), Step::new(STEP).numbered(100));
+    solo.world.begin_replay(100);
+    drive(&mut solo, at(9.0), Step::new(STEP).numbered(100));
+    assert_eq!(
+        drive(&mut solo, at(0.0), Step::new(STEP).numbered(101)),
+        (vec![], 1.0)
+    );
+}
+
+#[test]
+fn a_replay_does_not_play_a_break_that_was_rolled_back() {
+    let mut solo = Solo::new(Role::Client, &[panel()], &row(1));
+    let (body, step) = (car([0.0, 0.7, -2.4], 20.0), Step::new(STEP).numbered(100));
+    let (_, kept) = drive(&mut solo, body, step);
+    solo.world.cancel_prediction(solo.set, 0).unwrap();
+    solo.events();
+    solo.world.begin_replay(100);
+    assert_eq!(
+        drive(&mut solo, body, step),
+        (vec![(0, Outcome::BrokeAgain)], kept)
+    );
+    assert_eq!(solo.events(), []);
+}
