@@ -10,7 +10,9 @@ pub(crate) struct RoundTrip {
 
 impl RoundTrip {
     pub(crate) fn add_sample(&mut self, sample: Millis) {
-        let sample = sample.min(10_000) as f32;
+        // A peer that hangs, as on a loading screen, gives one huge sample. Taken whole, it would put
+        // off every resend for many seconds; a path that really is slower is found in a few samples.
+        let sample = sample.min(2 * self.timeout()).min(10_000) as f32;
         self.estimate = Some(match self.estimate {
             None => (sample, sample / 4.0),
             Some((mean, deviation)) => (

@@ -1,8 +1,12 @@
 //! The testkit's own tests, and the core's under the testkit.
 
+mod cluster;
 mod fuzzing;
 mod hostile_authority;
+mod hostile_client;
 mod link;
 mod pair;
+mod protocol;
 mod scenes;
+mod schedules;
 mod tampering;

@@ -1,0 +1,323 @@
+//! Holds a client to the authority's history.
+
+use std::collections::BTreeMap;
+
+use breakaway::{Cause, Event, Role, SetId, UnitLevelChanged, World};
+
+use super::history::{History, Moment, Raise, SetHistory};
+use super::set_view::{SetView, max_level};
+use super::world::WorldChecker;
+use crate::violation::{Rule, Violation, ensure};
+
+/// The first bytes of the two kinds of datagram that belong to a session, whose number follows.
+const STATE: u8 = 2;
+const REPLY: u8 = 3;
+/// Seconds that a client may misjudge the age of news by, besides a round trip: it reads the
+/// authority's clock only through frames of either side.
+const AGE_DOUBT: f64 = 0.6;
+
+#[derive(Debug, Default)]
+struct FollowedSet {
+    loaded_at: Moment,
+    /// Nothing that it confirms may be older than this, nor than the unit's own moment.
+    floor: Moment,
+    reached: BTreeMap<u32, Moment>,
+    /// The moment of each unit's last raise that played.
+    played: BTreeMap<u32, Moment>,
+    was_caught_up: bool,
+    /// The generation that the game last gave this client itself.
+    given: Option<u32>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Follower {
+    sets: BTreeMap<SetId, FollowedSet>,
+    /// Of the datagrams that the next update takes.
+    arrivals: Vec<Moment>,
+    newest: Moment,
+    newest_by_session: BTreeMap<u32, Moment>,
+    session: Option<u32>,
+    joined_at: Moment,
+    /// After a clock has jumped, nobody knows how old news is.
+    pub doubts_ages: bool,
+}
+
+impl Follower {
+    pub(crate) fn note_arrival(&mut self, moment: Moment, bytes: &[u8]) {
+        if let Some(session) = session_of(bytes, STATE) {
+            self.arrivals.push(moment);
+            self.newest = self.newest.max(moment);
+            let newest = self.newest_by_session.entry(session).or_default();
+            *newest = moment.max(*newest);
+        }
+    }
+
+    pub(crate) fn note_sent(&mut self, moment: Moment, bytes: &[u8]) {
+        let before = std::mem::replace(&mut self.session, session_of(bytes, REPLY));
+        if before.is_some() && self.session.is_none() {
+            self.joined_at = moment;
+        }
+    }
+
+    /// Checks the latest look at the client. `updated_at` is none after any call but an update.
+    pub(crate) fn check(
+        &mut self,
+        world: &World,
+        seen: &WorldChecker,
+        history: &History,
+        updated_at: Option<f64>,
+    ) -> Result<(), Violation> {
+        self.sets
+            .retain(|set, _| world.role() == Role::Client && seen.sets.contains_key(set));
+        for (&id, view) in seen.sets.iter().filter(|_| world.role() == Role::Client) {
+            let (loaded_at, floor) = (history.moment, history.moment);
+            let set = self.sets.entry(id).or_insert(FollowedSet {
+                loaded_at,
+                floor,
+                ..FollowedSet::default()
+            });
+            if updated_at.is_none() && view.generation != view.generation_before {
+                set.given = view.generation;
+            }
+            let (was_caught_up, is_caught_up) = (set.was_caught_up, world.is_set_caught_up(id));
+            set.was_caught_up = is_caught_up;
+            let past = history.sets.get(&view.name);
+            for &(unit, before) in &view.changes {
+                let level = view.confirmed[unit as usize];
+                let is_new_round =
+                    level == 0 && (view.generation != view.generation_before || !is_caught_up);
+                let is_cut_down =
+                    updated_at.is_none() && level == before.min(max_level(world, id, unit));
+                if !is_new_round && !is_cut_down {
+                    // A client that shows the state at once has a raised level from this update's datagrams.
+                    let is_direct = level > 0 && was_caught_up && updated_at.is_some();
+                    set.advance(
+                        view,
+                        past,
+                        unit,
+                        is_direct.then_some(&self.arrivals),
+                        self.newest,
+                        Rule::History,
+                    )?;
+                }
+            }
+            if is_caught_up && !was_caught_up {
+                for unit in 0..view.confirmed.len() as u32 {
+                    set.advance(view, past, unit, None, self.newest, Rule::CaughtUp)?;
+                }
+            }
+        }
+        let Some(now) = updated_at else { return Ok(()) };
+        for event in seen.events.iter().filter(|_| world.role() == Role::Client) {
+            if let Event::UnitLevelChanged(change) = event
+                && change.plays
+                && change.cause == Cause::Confirmed
+            {
+                self.check_play(world, history, change, now)?;
+            }
+        }
+        self.arrivals.clear();
+        Ok(())
+    }
+
+    fn check_play(
+        &mut self,
+        world: &World,
+        history: &History,
+        change: &UnitLevelChanged,
+        now: f64,
+    ) -> Result<(), Violation> {
+        let name = world.set_name(change.set).unwrap_or_default();
+        let set = self.sets.entry(change.set).or_default();
+        let is_it = |raise: &&Raise| {
+            let told = change
+                .impact
+                .map(|impact| (impact.speed, impact.instigator));
+            raise.level == change.new_level
+                && told == Some((raise.impact.speed, raise.impact.instigator))
+        };
+        let played = set.played.entry(change.unit).or_default();
+        let unplayed = (self.arrivals.iter())
+            .filter_map(|&moment| history.sets.get(name)?.last_raise(change.unit, moment))
+            .filter(is_it)
+            .filter(|raise| raise.moment > set.loaded_at.max(self.joined_at).max(*played));
+        let round_trip = world.stats().round_trip.filter(|_| !self.doubts_ages);
+        let oldest = round_trip.map_or(f64::INFINITY, |trip| {
+            f64::from(trip + world.settings().fresh_window) + AGE_DOUBT
+        });
+        let fresh = unplayed
+            .clone()
+            .filter(|raise| now - raise.time <= oldest)
+            .map(|raise| raise.moment)
+            .min();
+        ensure!(
+            unplayed.count() > 0,
+            Plays,
+            "`{name}` played {change:?}, which is no new raise since it joined"
+        );
+        ensure!(
+            fresh.is_some(),
+            Plays,
+            "`{name}` played {change:?} over {oldest:.2} s late"
+        );
+        *played = fresh.unwrap_or_default();
+        Ok(())
+    }
+
+    /// Call it once the client has answered what it took in, which tells its session.
+    pub(crate) fn check_caught_up(
+        &mut self,
+        world: &World,
+        seen: &WorldChecker,
+        history: &History,
+    ) -> Result<(), Violation> {
+        if world.role() != Role::Client || !world.is_caught_up() {
+            return Ok(());
+        }
+        let latest = self
+            .session
+            .and_then(|session| self.newest_by_session.get(&session));
+        ensure!(
+            latest.is_some(),
+            CaughtUp,
+            "it has caught up with no session"
+        );
+        let latest = latest.copied().unwrap_or_default();
+        for (id, view) in &seen.sets {
+            let set = self.sets.entry(*id).or_default();
+            let (Some(past), Some(layout)) = (history.sets.get(&view.name), &view.layout) else {
+                continue;
+            };
+            // Of a set that the authority has removed, it has nothing more to say.
+            if set.floor < latest && past.was_laid_out(latest) {
+                for (unit, &level) in (0..).zip(&view.confirmed) {
+                    ensure!(
+                        past.had(layout.structure, unit, level, latest),
+                        CaughtUp,
+                        "unit {unit} of `{}` is at {level} as of moment {latest}, but went {:?}",
+                        view.name,
+                        past.levels_since(unit, latest)
+                    );
+                }
+                set.floor = latest;
+            }
+        }
+        Ok(())
+    }
+
+    /// Compares every set that the client has no reason to hold back.
+    pub(crate) fn check_agreement(
+        &self,
+        world: &World,
+        seen: &WorldChecker,
+        authority: &WorldChecker,
+    ) -> Result<(), Violation> {
+        let theirs: BTreeMap<_, _> = authority
+            .sets
+            .values()
+            .map(|view| (&view.name, view))
+            .collect();
+        let mut is_all_shared = true;
+        for (&id, ours) in &seen.sets {
+            let name = &ours.name;
+            ensure!(
+                ours.shown == ours.confirmed,
+                Convergence,
+                "`{name}` still has predictions"
+            );
+            let is_given = ours.generation.is_some()
+                && self
+                    .sets
+                    .get(&id)
+                    .is_some_and(|set| set.given == ours.generation);
+            let is_shared = |theirs: &&&SetView| {
+                let is_ahead = is_given
+                    && ours
+                        .generation
+                        .zip(theirs.generation)
+                        .is_none_or(|(a, b)| a.wrapping_sub(b) as i32 > 0);
+                theirs.layout.is_some()
+                    && (world.is_set_caught_up(id) || ours.layout == theirs.layout && !is_ahead)
+            };
+            let Some(theirs) = theirs.get(name).filter(is_shared) else {
+                is_all_shared = false;
+                continue;
+            };
+            ensure!(
+                world.is_set_caught_up(id),
+                Convergence,
+                "`{name}` has not caught up"
+            );
+            let differs = (0..ours.confirmed.len().max(theirs.confirmed.len()))
+                .find(|&unit| ours.confirmed.get(unit) != theirs.confirmed.get(unit));
+            ensure!(
+                differs.is_none(),
+                Convergence,
+                "`{name}` differs from the authority's at unit {}",
+                differs.unwrap_or(0)
+            );
+            let (here, there) = (ours.generation, theirs.generation);
+            ensure!(
+                here == there || is_given && there.is_none(),
+                Convergence,
+                "`{name}` has the generation {here:?}, not {there:?}"
+            );
+        }
+        ensure!(
+            world.is_caught_up() || !is_all_shared,
+            Convergence,
+            "it agrees, and does not know it"
+        );
+        Ok(())
+    }
+}
+
+impl FollowedSet {
+    /// Moves a unit to the earliest moment that explains its level, so that no later one is ruled out.
+    fn advance(
+        &mut self,
+        view: &SetView,
+        past: Option<&SetHistory>,
+        unit: u32,
+        among: Option<&Vec<Moment>>,
+        newest: Moment,
+        rule: Rule,
+    ) -> Result<(), Violation> {
+        let level = view.confirmed[unit as usize];
+        let from = self
+            .reached
+            .get(&unit)
+            .map_or(self.floor, |&reached| reached.max(self.floor));
+        let found = past
+            .zip(view.layout.as_ref())
+            .and_then(|(past, layout)| match among {
+                Some(moments) => moments
+                    .iter()
+                    .copied()
+                    .filter(|&moment| {
+                        moment >= from && past.had(layout.structure, unit, level, moment)
+                    })
+                    .min(),
+                None => past.first_had(layout.structure, unit, level, from, newest),
+            });
+        let Some(found) = found else {
+            let (name, went) = (&view.name, past.map(|past| past.levels_since(unit, from)));
+            let detail = format!(
+                "unit {unit} of `{name}` is confirmed at {level}, but from moment {from} to {newest} it went {went:?}, or the layouts differ"
+            );
+            return Err(Violation::new(rule, detail));
+        };
+        if found > from {
+            self.reached.insert(unit, found);
+        }
+        Ok(())
+    }
+}
+
+fn session_of(bytes: &[u8], kind: u8) -> Option<u32> {
+    bytes
+        .strip_prefix(&[kind])?
+        .first_chunk()
+        .copied()
+        .map(u32::from_le_bytes)
+}

@@ -1,0 +1,69 @@
+//! One peer of a cluster, and a client's two links.
+
+use breakaway::{Body, Error, Role, Settings, World};
+use fastrand::Rng;
+
+use crate::checks::{Follower, Meter, Moment, WorldChecker};
+use crate::link::{Link, LinkConditions};
+
+/// How far a clock's rate may be off: five times a poor crystal's.
+const DRIFT: f64 = 0.0005;
+
+#[derive(Debug)]
+pub(super) struct Node {
+    pub world: World,
+    pub checker: WorldChecker,
+    pub follower: Follower,
+    pub bodies: Vec<Body>,
+    pub is_stalled: bool,
+    pub clock_start: f64,
+    clock_rate: f64,
+    last_reading: Option<f64>,
+}
+
+impl Node {
+    pub(super) fn new(role: Role, settings: &Settings, rng: &mut Rng) -> Result<Self, Error> {
+        let mut settings = settings.clone();
+        settings.connection_seed = Some(rng.u64(..));
+        Ok(Self {
+            world: World::with_settings(role, settings)?,
+            checker: WorldChecker::new(),
+            follower: Follower::default(),
+            bodies: Vec::new(),
+            is_stalled: false,
+            clock_start: (rng.f64() - 0.5) * 1e6,
+            clock_rate: 1.0 + DRIFT * (2.0 * rng.f64() - 1.0),
+            last_reading: None,
+        })
+    }
+
+    /// Returns how many seconds have passed on its own clock.
+    pub(super) fn update(&mut self, now: f64) -> f64 {
+        let reading = self.clock_start + now * self.clock_rate;
+        self.world.update_with(reading, &mut self.bodies);
+        self.last_reading
+            .replace(reading)
+            .map_or(0.0, |last| (reading - last).max(0.0))
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Connection {
+    pub up: Link,
+    pub down: Link<(Moment, Vec<u8>)>,
+    pub meter: Meter,
+}
+
+impl Connection {
+    pub(super) fn new(conditions: LinkConditions, rng: &mut Rng) -> Self {
+        Self {
+            up: Link::new(conditions, rng.u64(..)),
+            down: Link::new(conditions, rng.u64(..)),
+            meter: Meter::default(),
+        }
+    }
+
+    pub(super) fn in_flight(&self) -> usize {
+        self.up.in_flight() + self.down.in_flight()
+    }
+}

@@ -1,0 +1,161 @@
+//! The end of a random game: everything is mended, and all must be well again.
+
+use breakaway::{Budget, Error, Event, Impact, Peer};
+
+use super::content::SETS;
+use super::game::{Game, Outcome, refused, state_of};
+use crate::violation::{Violation, ensure};
+
+/// Seconds for the last datagrams to land, the last respawns, and the backlog.
+const PATIENCE: f64 = 90.0;
+/// The instigator of the last breaks.
+const MARK: u32 = 77;
+
+impl Game<'_> {
+    pub(super) fn end(&mut self) -> Outcome {
+        self.cluster.bodies_mut(Peer::Authority).clear();
+        self.cluster
+            .peers()
+            .try_for_each(|peer| self.take_own_role(peer))?;
+        for client in self.cluster.clients() {
+            self.cluster
+                .call(Peer::Authority, |world| world.remove_client_body(client))?;
+            self.cluster
+                .set_budget(client, Budget::new(4000, 256))
+                .map_err(refused)?;
+        }
+        // First as things stand, since laying the sets out again could hide a fault.
+        self.settle()?;
+        if self.mend_sets()? {
+            self.settle()?;
+        }
+        self.check_all_is_well()?;
+        // The first break lets the clients measure the network as it is now.
+        self.break_anew()?;
+        (0..8).try_for_each(|_| self.cluster.step(0.05))?;
+        let heard = self.break_anew()?;
+        let is_everywhere =
+            |heard: &Vec<Peer>| heard.iter().copied().eq(self.cluster.peers().skip(1));
+        ensure!(
+            heard.as_ref().is_none_or(is_everywhere),
+            Plays,
+            "a break on a calm network played on {heard:?}"
+        );
+        Ok(())
+    }
+
+    fn settle(&mut self) -> Outcome {
+        self.say(format_args!("settle"));
+        self.cluster.settle(PATIENCE)?;
+        self.take_events()
+    }
+
+    /// Gives every peer every set in one layout, and lets the authority overtake clients that are
+    /// a generation ahead. Returns whether there was anything to do.
+    fn mend_sets(&mut self) -> Result<bool, Violation> {
+        let mut has_mended = false;
+        for name in SETS {
+            let theirs = self.layouts.get(&(Peer::Authority, name)).copied();
+            for peer in self.cluster.peers() {
+                let (ours, world) = (
+                    self.layouts.get(&(peer, name)).copied(),
+                    self.cluster.world(peer),
+                );
+                let is_caught_up = world
+                    .find_set(name)
+                    .is_some_and(|set| world.is_set_caught_up(set));
+                let differs = ours
+                    .zip(theirs)
+                    .is_some_and(|(ours, theirs)| ours != theirs);
+                ensure!(
+                    !(differs && is_caught_up),
+                    CaughtUp,
+                    "{peer:?} took `{name}` in layout {ours:?} for {theirs:?}"
+                );
+                if ours.is_none() || ours != theirs {
+                    self.lay_out(peer, name, theirs.unwrap_or(0))?;
+                    has_mended = true;
+                }
+            }
+            let generation =
+                |peer| state_of(self.cluster.world(peer), name).and_then(|state| state.0);
+            if self.cluster.peers().any(|peer| {
+                generation(peer).is_some() && generation(peer) != generation(Peer::Authority)
+            }) && let Some(set) = self.cluster.world(Peer::Authority).find_set(name)
+            {
+                let next = self.round.wrapping_add(2);
+                self.call(
+                    Peer::Authority,
+                    format_args!("generation {next} of {name}"),
+                    |world, _| world.apply_generation(set, next),
+                )?;
+                has_mended = true;
+            }
+        }
+        Ok(has_mended)
+    }
+
+    fn check_all_is_well(&self) -> Outcome {
+        let authority = self.cluster.world(Peer::Authority);
+        for name in SETS {
+            for peer in self.cluster.peers() {
+                let world = self.cluster.world(peer);
+                let agrees =
+                    world.is_caught_up() && state_of(world, name) == state_of(authority, name);
+                ensure!(
+                    agrees,
+                    Convergence,
+                    "{peer:?} does not agree on `{name}` in the end"
+                );
+            }
+            let Some(set) = authority.find_set(name) else {
+                continue;
+            };
+            let Ok(props) = authority.prop_set(set) else {
+                continue;
+            };
+            let needs_support = |unit| {
+                props
+                    .unit_definition(unit)
+                    .is_some_and(|kind| kind.needs_support)
+            };
+            let is_overdue = |&unit: &u32| {
+                authority.time_to_respawn(set, unit) == Some(0.0) && !needs_support(unit)
+            };
+            // A hook holds a respawn up for only so long, but a quiet spell can fall within that.
+            let overdue = props
+                .damaged_units()
+                .find(is_overdue)
+                .filter(|_| !self.has_hooks);
+            ensure!(
+                overdue.is_none(),
+                Levels,
+                "unit {overdue:?} of `{name}` is due and never respawns"
+            );
+        }
+        Ok(())
+    }
+
+    /// The clients on which it plays, unless there is no unit to break.
+    fn break_anew(&mut self) -> Result<Option<Vec<Peer>>, Violation> {
+        let has_broken = self.call(
+            Peer::Authority,
+            format_args!("break tower 0 anew"),
+            |world, _| {
+                let set = world.find_set("tower").ok_or(Error::StaleSet)?;
+                world.respawn_unit_on_authority(set, 0)?;
+                world.break_on_authority(set, 0, Impact::default().by(MARK))
+            },
+        )?;
+        self.cluster.run(0.05)?;
+        let is_it = |event: &Event| {
+            matches!(event, Event::UnitLevelChanged(change)
+                if change.plays && change.unit == 0 && change.impact.is_some_and(|impact| impact.instigator == Some(MARK)))
+        };
+        let heard = self
+            .cluster
+            .drain_events()
+            .filter(|(_, event)| is_it(event));
+        Ok(has_broken.map(|_| heard.map(|(peer, _)| peer).collect()))
+    }
+}

@@ -1,0 +1,197 @@
+//! The state of one random game, and the choices that all its actions make.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::{Arguments, Debug};
+
+use breakaway::{
+    Body, Budget, ClientId, Error, Event, Peer, RaiseSource, Role, SetId, Settings, World,
+};
+use fastrand::Rng;
+
+use super::content::{Content, SETS};
+use super::tally::Tally;
+use crate::cluster::Cluster;
+use crate::link::LinkConditions;
+use crate::violation::{Rule, Violation, ensure};
+
+pub(super) type Outcome = Result<(), Violation>;
+/// A set's generation, and its damaged units with their confirmed levels.
+pub(super) type State = (Option<u32>, Vec<(u32, u8)>);
+
+pub(super) struct Game<'t> {
+    pub cluster: Cluster,
+    pub rng: Rng,
+    pub content: Content,
+    pub tally: Tally,
+    /// The layout that each peer last gave each of its sets.
+    pub layouts: BTreeMap<(Peer, &'static str), usize>,
+    /// Each peer's moving body, and until when it moves.
+    pub cars: BTreeMap<Peer, (Body, f64)>,
+    pub ever_had_a_body: BTreeSet<ClientId>,
+    pub round: u32,
+    /// Each save, with the state of the sets that were laid out then.
+    pub saves: Vec<(Vec<u8>, BTreeMap<String, State>)>,
+
+    pub has_hooks: bool,
+    trace: &'t mut dyn FnMut(Arguments<'_>),
+}
+
+impl<'t> Game<'t> {
+    pub(super) fn new(
+        seed: u64,
+        trace: &'t mut dyn FnMut(Arguments<'_>),
+    ) -> Result<Self, Violation> {
+        let mut rng = Rng::with_seed(seed).fork();
+        let mut settings = Settings::default();
+        settings.prediction_confirm_timeout = pick(&mut rng, &[1.5, 1.5, 0.2]);
+        settings.fresh_window = pick(&mut rng, &[1.0, 1.0, 0.3]);
+        settings.report_wait_after = pick(&mut rng, &[5.0, 0.5]);
+        settings.near_radius = pick(&mut rng, &[100.0, 20.0]);
+        settings.claims.per_second = pick(&mut rng, &[100.0, 100.0, 3.0]);
+        settings.budget = Budget::new(
+            pick(&mut rng, &[64_000, 64_000, 2000, 150]),
+            pick(&mut rng, &[1200, 256]),
+        );
+        trace(format_args!("{settings:?}"));
+        Ok(Self {
+            cluster: Cluster::with_settings(seed, settings).map_err(refused)?,
+            content: Content::new(&mut rng),
+            round: pick(&mut rng, &[0, u32::MAX - 1, (1 << 31) - 2]),
+            rng,
+            tally: Tally::default(),
+            layouts: BTreeMap::new(),
+            cars: BTreeMap::new(),
+            ever_had_a_body: BTreeSet::new(),
+            saves: Vec::new(),
+
+            has_hooks: false,
+            trace,
+        })
+    }
+
+    pub(super) fn say(&mut self, what: Arguments<'_>) {
+        (self.trace)(format_args!("{:8.3} {what}", self.cluster.now()));
+    }
+
+    /// Makes a call that may be refused, as for a set that is not laid out.
+    pub(super) fn call<T: Debug>(
+        &mut self,
+        peer: Peer,
+        what: Arguments<'_>,
+        call: impl FnOnce(&mut World, &Content) -> Result<T, Error>,
+    ) -> Result<Option<T>, Violation> {
+        self.say(format_args!("{peer:?}: {what}"));
+        let before = self.cluster.world(peer).revision();
+        let result = self
+            .cluster
+            .call(peer, |world| call(world, &self.content))?;
+        self.say(format_args!("    gave {result:?}"));
+        let is_unchanged = self.cluster.world(peer).revision() == before;
+        ensure!(
+            result.is_ok() || is_unchanged,
+            Calls,
+            "{what} on {peer:?} gave {result:?} and changed the world"
+        );
+        self.take_events().map(|()| result.ok())
+    }
+
+    /// Makes a call of the authority's: mostly there, and otherwise where it must be refused.
+    pub(super) fn call_on_authority<T: Debug>(
+        &mut self,
+        name: &str,
+        what: Arguments<'_>,
+        call: impl FnOnce(&mut World, SetId) -> Result<T, Error>,
+    ) -> Outcome {
+        let peer = if self.rng.u8(..16) == 0 {
+            self.peer()
+        } else {
+            Peer::Authority
+        };
+        let Some(set) = self.cluster.world(peer).find_set(name) else {
+            return Ok(());
+        };
+        let is_taken = self
+            .call(peer, what, |world, _| call(world, set))?
+            .is_some();
+        ensure!(
+            !is_taken || self.cluster.world(peer).role() == Role::Authority,
+            Calls,
+            "{peer:?} was allowed {what}"
+        );
+        Ok(())
+    }
+
+    pub(super) fn take_events(&mut self) -> Outcome {
+        let now = self.cluster.now();
+        for (peer, event) in self.cluster.drain_events() {
+            (self.trace)(format_args!("{now:8.3}     {peer:?}: {event:?}"));
+            self.tally.count(peer, &event);
+            if let Event::UnitsRaised(raised) = event
+                && let RaiseSource::Claim(client) = raised.source
+            {
+                ensure!(
+                    self.ever_had_a_body.contains(&client),
+                    Claims,
+                    "{client} has no body and broke {raised:?}"
+                );
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+        pick(&mut self.rng, choices)
+    }
+
+    pub(super) fn client(&mut self) -> ClientId {
+        ClientId(self.rng.u64(..self.cluster.clients().count() as u64))
+    }
+
+    pub(super) fn peer(&mut self) -> Peer {
+        if self.rng.u8(..3) == 0 {
+            Peer::Authority
+        } else {
+            Peer::Client(self.client())
+        }
+    }
+
+    pub(super) fn name(&mut self) -> &'static str {
+        self.pick(&SETS)
+    }
+
+    /// Mostly one of the first few, so that actions meet, and now and then one out of range.
+    pub(super) fn unit(&mut self) -> u32 {
+        let end = self.pick(&[3, 3, 4, 7, 7, 16, 16, 700]);
+        self.rng.u32(..end)
+    }
+
+    pub(super) fn conditions(&mut self) -> LinkConditions {
+        let latency = self.pick(&[0.0, 0.02, 0.075, 0.075, 0.2, 0.5]);
+        LinkConditions::perfect()
+            .with_latency(latency)
+            .with_jitter(latency * self.pick(&[0.0, 0.2, 1.0]))
+            .with_loss(self.pick(&[0.0, 0.0, 0.05, 0.3, 0.6]))
+            .with_doubling(self.pick(&[0.0, 0.1, 0.5]))
+            .with_reordering(self.pick(&[0.0, 0.1, 0.3]), self.pick(&[0.2, 1.0, 4.0]))
+    }
+}
+
+pub(super) fn state_of(world: &World, name: &str) -> Option<State> {
+    let units = world
+        .units(world.find_set(name)?)
+        .ok()
+        .filter(|units| units.max_level() > 0)?;
+    let levels = units
+        .damaged_units()
+        .map(|unit| (unit, units.confirmed_unit_level(unit)));
+    Some((units.generation(), levels.collect()))
+}
+
+/// For a call that had no reason to fail.
+pub(super) fn refused(error: Error) -> Violation {
+    Violation::new(Rule::Calls, error.to_string())
+}
+
+fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
+    choices[rng.usize(..choices.len())]
+}

@@ -1,0 +1,181 @@
+//! Actions that raise, predict and restore units.
+
+use breakaway::{Hit, Impact, Peer, RadialHit};
+
+use super::game::{Game, Outcome};
+use crate::scenes;
+
+impl Game<'_> {
+    pub(super) fn raise(&mut self) -> Outcome {
+        let (name, unit, impact) = (self.name(), self.unit(), self.impact());
+        self.call_on_authority(
+            name,
+            format_args!("raise {name} {unit} to {}", impact.level),
+            |world, set| world.raise_unit_level_on_authority(set, unit, impact),
+        )
+    }
+
+    pub(super) fn raise_many(&mut self) -> Outcome {
+        let (name, share, mut rng) = (self.name(), self.pick(&[0.1, 0.5, 1.0]), self.rng.fork());
+        self.call_on_authority(
+            name,
+            format_args!("raise {share} of {name}"),
+            |world, set| {
+                for unit in 0..world.units(set)?.unit_count() {
+                    if rng.f32() < share {
+                        world.raise_unit_level_on_authority(
+                            set,
+                            unit,
+                            Impact::to_level(rng.u8(1..16)),
+                        )?;
+                    }
+                }
+                world
+                    .respawn_unit_on_authority(set, 0)
+                    .or_else(|_| world.respawn_all_on_authority(set).map(|count| count > 0))
+            },
+        )
+    }
+
+    pub(super) fn hit(&mut self) -> Outcome {
+        let (peer, name, unit) = (self.peer(), self.name(), self.unit());
+        let hit = Hit::new(
+            self.pick(&["bullet", "bullet", "fist"]),
+            self.pick(&[1.0, 1.0, 9.0]),
+        )
+        .with_impact(self.impact());
+        if let Some(set) = self.cluster.world(peer).find_set(name) {
+            self.call(
+                peer,
+                format_args!("predict a hit on {name} {unit}"),
+                |world, _| world.predict_hit(set, unit, &hit),
+            )?;
+        }
+        self.call_on_authority(name, format_args!("hit {name} {unit}"), |world, set| {
+            world.apply_hit_on_authority(set, unit, &hit)
+        })
+    }
+
+    pub(super) fn blast(&mut self) -> Outcome {
+        let (peer, center) = (self.peer(), [self.rng.f32() * 8.0, 0.0, 0.0]);
+        let blast =
+            RadialHit::new("bullet", 10.0, center, self.pick(&[1.0, 6.0, 40.0])).fading_to(0.2);
+        self.call(peer, format_args!("predict a blast"), |world, _| {
+            world.predict_radial_hit(&blast)
+        })?;
+        self.call_on_authority("fence", format_args!("blast"), |world, _| {
+            world.apply_radial_hit_on_authority(&blast)
+        })
+    }
+
+    pub(super) fn predict(&mut self) -> Outcome {
+        let (peer, name, unit, impact) = (self.peer(), self.name(), self.unit(), self.impact());
+        let Some(set) = self.cluster.world(peer).find_set(name) else {
+            return Ok(());
+        };
+        self.call(
+            peer,
+            format_args!("predict {name} {unit} at {}", impact.level),
+            |world, _| match impact.level {
+                15 => world.try_break_local(set, unit, impact),
+                _ => world.predict_unit_level(set, unit, impact),
+            },
+        )
+        .map(drop)
+    }
+
+    pub(super) fn cancel(&mut self) -> Outcome {
+        let (peer, name, unit) = (self.peer(), self.name(), self.unit());
+        let Some(set) = self.cluster.world(peer).find_set(name) else {
+            return Ok(());
+        };
+        self.call(peer, format_args!("cancel {name} {unit}"), |world, _| {
+            world.cancel_prediction(set, unit)
+        })
+        .map(drop)
+    }
+
+    pub(super) fn claim(&mut self) -> Outcome {
+        let (peer, name, unit, impact) = (self.peer(), self.name(), self.unit(), self.impact());
+        let Some(set) = self.cluster.world(peer).find_set(name) else {
+            return Ok(());
+        };
+        self.call(peer, format_args!("claim {name} {unit}"), |world, _| {
+            world.claim_break(set, unit, impact)
+        })
+        .map(drop)
+    }
+
+    /// Sends a body at a unit. A slow one lingers there while the unit breaks and grows back.
+    pub(super) fn start_car(&mut self) -> Outcome {
+        let (peer, name, unit) = (self.peer(), self.name(), self.unit());
+        let world = self.cluster.world(peer);
+        let bounds = world
+            .find_set(name)
+            .and_then(|set| world.prop_set(set).ok()?.unit_world_bounds(unit));
+        let Some([x, _, z]) = bounds.map(|bounds| bounds.center()) else {
+            return Ok(());
+        };
+        let speed = self.pick(&[1.0, 3.0, 3.0, 15.0]);
+        let mut car = scenes::car(self.rng.u32(..3), [x, z - 2.4 - speed * 0.1], 0.0, speed);
+        car.is_contact_body = peer != Peer::Authority || self.rng.bool();
+        self.say(format_args!(
+            "{peer:?}: drive at {name} {unit} at {speed} m/s"
+        ));
+        let until = self.cluster.now() + self.pick(&[0.4, 1.2]);
+        self.cars.insert(peer, (car, until));
+        Ok(())
+    }
+
+    pub(super) fn respawn(&mut self) -> Outcome {
+        let (name, unit) = (self.name(), self.unit());
+        if self.rng.u8(..3) == 0 {
+            return self.call_on_authority(
+                name,
+                format_args!("respawn all of {name}"),
+                |world, set| world.respawn_all_on_authority(set),
+            );
+        }
+        self.call_on_authority(name, format_args!("respawn {name} {unit}"), |world, set| {
+            world.respawn_unit_on_authority(set, unit)
+        })
+    }
+
+    pub(super) fn new_generation(&mut self) -> Outcome {
+        self.round = self.round.wrapping_add(self.rng.u32(..2));
+        let generation = self
+            .round
+            .wrapping_add_signed(self.pick(&[0, 0, 0, 0, 1, -1]));
+        let (peer, name) = (
+            if self.rng.bool() {
+                Peer::Authority
+            } else {
+                self.peer()
+            },
+            self.name(),
+        );
+        let Some(set) = self.cluster.world(peer).find_set(name) else {
+            return Ok(());
+        };
+        self.call(
+            peer,
+            format_args!("generation {generation} of {name}"),
+            |world, _| world.apply_generation(set, generation),
+        )
+        .map(drop)
+    }
+
+    fn impact(&mut self) -> Impact {
+        let impact = Impact::to_level(self.pick(&[1, 1, 2, 3, 15, 15]));
+        let reach = self.pick(&[0.0, 1.0, 10.0, 1e5]);
+        let [x, y, z] = [(); 3].map(|()| (self.rng.f32() - 0.5) * reach);
+        match self.rng.u8(..32) {
+            0 => impact.at([f32::NAN; 3]),
+            1..8 => impact,
+            _ => impact
+                .at([x, y, z])
+                .with_velocity([z, x, y])
+                .by(self.rng.u32(..) >> self.rng.u32(..32)),
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! What one client can cost the authority and the others.
+
+use breakaway::{ClientId, Event, Impact, Peer, Role, Settings, World};
+use breakaway_testkit::scenes;
+use fastrand::Rng;
+
+use crate::protocol::codes::Writer;
+
+const HONEST: ClientId = ClientId(0);
+const HOSTILE: ClientId = ClientId(1);
+
+/// Garbage, hellos of new sessions, and well-formed subscriptions and claims without end.
+#[derive(Default)]
+struct Flood {
+    token: u64,
+    messages: u64,
+}
+
+impl Flood {
+    fn next(&mut self, rng: &mut Rng, may_begin_anew: bool) -> Vec<u8> {
+        if rng.bool() {
+            return std::iter::repeat_with(|| rng.u8(..)).take(200).collect();
+        }
+        if may_begin_anew && rng.u8(..50) == 0 {
+            (self.token, self.messages) = (self.token + 1, 0);
+        }
+        let out = &mut Writer::default();
+        out.u(40, u64::from_le_bytes(*b"\0Bk\x01\0\0\0\0"))
+            .u(32, self.token);
+        out.varint(0).u(1, 0).varint(self.messages);
+        for number in self.messages..self.messages + 32 {
+            match number % 32 {
+                0 => out
+                    .u(3, 1)
+                    .varint(0)
+                    .u(64, xxhash_rust::xxh3::xxh3_64(b"fence")),
+                1 => out
+                    .u(3, 7)
+                    .varint(0)
+                    .varint(1)
+                    .varint(rng.u64(..61))
+                    .varint(1 << 40),
+                _ => out.u(3, 1).varint(number).u(64, rng.u64(..)),
+            };
+        }
+        self.messages += 32;
+        out.u(1, 0).finish()
+    }
+}
+
+struct Run {
+    /// The honest client's events, each with its frame.
+    seen: Vec<(u32, Event)>,
+    save: Vec<u8>,
+    claims_heard: u64,
+    authority_bytes: i64,
+}
+
+fn run(frames: u32, datagrams_a_frame: u32, may_begin_anew: bool) -> Run {
+    let [mut authority, mut client] =
+        [(Role::Authority, 1), (Role::Client, 2)].map(|(role, seed)| {
+            let mut settings = Settings::default();
+            settings.connection_seed = Some(seed);
+            World::with_settings(role, settings).unwrap()
+        });
+    let [fence, _] = [&mut authority, &mut client]
+        .map(|world| scenes::fence(20).add_to(world, "fence").unwrap());
+    [HONEST, HOSTILE]
+        .into_iter()
+        .for_each(|id| authority.add_client(id).unwrap());
+    let (mut flood, mut rng, mut seen) = (Flood::default(), Rng::with_seed(1), Vec::new());
+    for frame in 0..frames {
+        for _ in 0..datagrams_a_frame {
+            authority
+                .handle_datagram(Peer::Client(HOSTILE), &flood.next(&mut rng, may_begin_anew))
+                .ok();
+        }
+        authority
+            .break_on_authority(fence, frame * 7 % 61, Impact::default())
+            .unwrap();
+        authority.update(f64::from(frame) * 0.1);
+        authority.drain_events().for_each(drop);
+        while let Some((to, bytes)) = authority.poll_datagram() {
+            if to == Peer::Client(HONEST) {
+                client.handle_datagram(Peer::Authority, bytes).unwrap();
+            }
+        }
+        client.update(f64::from(frame) * 0.1);
+        seen.extend(client.drain_events().map(|event| (frame, event)));
+        while let Some((_, bytes)) = client.poll_datagram() {
+            authority
+                .handle_datagram(Peer::Client(HONEST), bytes)
+                .unwrap();
+        }
+    }
+    Run {
+        seen,
+        save: authority.save_on_authority().unwrap(),
+        claims_heard: authority.client_stats(HOSTILE).unwrap().claims,
+        authority_bytes: -allocation_counter::measure(|| drop(authority)).bytes_current,
+    }
+}
+
+#[test]
+fn a_flood_changes_nothing_for_the_others() {
+    let (calm, flooded) = (run(150, 0, true), run(150, 300, true));
+    assert!(calm.seen.len() > 100 && flooded.claims_heard > 1000);
+    assert_eq!(calm.seen, flooded.seen);
+    assert_eq!(calm.save, flooded.save);
+    assert!(
+        flooded.authority_bytes < calm.authority_bytes + 1_000_000,
+        "{}",
+        flooded.authority_bytes
+    );
+}
+
+#[test]
+fn endless_subscriptions_cost_bounded_memory() {
+    // Few enough a frame that all are taken, so the limit of sets is reached within 200 frames.
+    let (sooner, later) = (run(250, 30, false), run(500, 30, false));
+    assert!(later.claims_heard > sooner.claims_heard + 3000);
+    assert!(later.authority_bytes < sooner.authority_bytes + 100_000);
+    assert!(
+        later.authority_bytes < 20_000_000,
+        "{}",
+        later.authority_bytes
+    );
+}
