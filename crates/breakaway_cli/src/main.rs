@@ -4,9 +4,12 @@
 //! progress and warnings to standard error, both through `output`. `outcome` has the exit codes.
 
 mod check;
+mod explain;
 mod fracture;
+mod log;
 mod outcome;
 mod output;
+mod playtest;
 
 use std::process::ExitCode;
 
@@ -22,6 +25,10 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Let bots smash a level over a bad network, and compare the peers
+    Playtest(playtest::Args),
+    /// Tell one unit's history on every peer, from a playtest's logs
+    Explain(explain::Args),
     /// Load a level, and say what is in it and what is wrong with it
     Check(check::Args),
     /// Cut a glTF or GLB mesh into pieces
@@ -30,6 +37,8 @@ enum Command {
 
 fn main() -> ExitCode {
     outcome::exit_code(match Cli::parse().command {
+        Command::Playtest(args) => playtest::run(&args),
+        Command::Explain(args) => explain::run(&args),
         Command::Check(args) => check::run(&args),
         Command::Fracture(args) => fracture::run(&args),
     })

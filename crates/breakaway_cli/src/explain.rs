@@ -1,0 +1,200 @@
+//! `breakaway explain`: one unit's history on every peer, from a playtest's logs.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+
+use crate::log::{AUTHORITY, Entry, Line, Note, Place};
+use crate::outcome::{Failure, Outcome};
+use crate::output;
+
+/// Room for a first line that lists the most sets there can be.
+const LONGEST_LINE: u64 = 32 << 20;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The folder that `playtest --log` wrote
+    dir: PathBuf,
+    /// The unit's set
+    #[arg(long, value_name = "NAME")]
+    set: String,
+    /// The unit's index in the set
+    #[arg(long, value_name = "N")]
+    unit: u32,
+}
+
+/// What the logs hold that bears on the unit.
+#[derive(Default)]
+struct History {
+    peers: Vec<String>,
+    /// Each with the index of its peer.
+    lines: Vec<(usize, Line)>,
+    clients: Option<usize>,
+    sets: Option<Vec<(String, u32)>>,
+    sets_mentioned: BTreeSet<String>,
+}
+
+pub fn run(args: &Args) -> Result<Outcome, Failure> {
+    let place = Place {
+        set: args.set.clone(),
+        unit: args.unit,
+    };
+    let mut history = History::default();
+    for (client, peer, path) in log_files(&args.dir)? {
+        // An earlier run with more clients has left these behind.
+        if client
+            .zip(history.clients)
+            .is_none_or(|(client, count)| client < count)
+        {
+            history.read(peer, &path, &place)?;
+        }
+    }
+    history
+        .require(&place)
+        .map_err(|cause| Failure::in_file(&args.dir, cause))?;
+    history.lines.sort_by(|a, b| a.1.time.total_cmp(&b.1.time));
+    output::print(history.tell(&place))?;
+    Ok(Outcome::Fine)
+}
+
+/// Each log's client number, peer and path: the authority first, and clients in order.
+fn log_files(dir: &Path) -> Result<Vec<(Option<usize>, String, PathBuf)>, Failure> {
+    let mut files = Vec::new();
+    for entry in fs::read_dir(dir).map_err(|error| Failure::in_file(dir, error))? {
+        let path = entry.map_err(|error| Failure::in_file(dir, error))?.path();
+        if path
+            .extension()
+            .is_some_and(|extension| extension == "jsonl")
+            && path.is_file()
+        {
+            let peer = path
+                .file_stem()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned();
+            let client = peer
+                .strip_prefix("client-")
+                .and_then(|number| number.parse().ok());
+            files.push((client, peer, path));
+        }
+    }
+    if files.is_empty() {
+        return Err(Failure::in_file(
+            dir,
+            "it has no .jsonl logs; write some with `breakaway playtest --log`",
+        ));
+    }
+    files.sort_by_key(|(client, peer, _)| (peer != AUTHORITY, *client, peer.clone()));
+    Ok(files)
+}
+
+impl History {
+    fn read(&mut self, peer: String, path: &Path, place: &Place) -> Result<(), Failure> {
+        let file = File::open(path).map_err(|error| Failure::in_file(path, error))?;
+        let (mut reader, mut text) = (BufReader::new(file), String::new());
+        for number in 1.. {
+            let fail = |cause: &dyn std::fmt::Display| {
+                Failure::in_file(path, format_args!("line {number}: {cause}"))
+            };
+            text.clear();
+            if (&mut reader)
+                .take(LONGEST_LINE)
+                .read_line(&mut text)
+                .map_err(|error| fail(&error))?
+                == 0
+            {
+                break;
+            }
+            if text.trim().is_empty() {
+                continue;
+            }
+            let line: Line = serde_json::from_str(&text).map_err(|error| {
+                let cause = if error.is_data() {
+                    "it is no line of a Breakaway log"
+                } else {
+                    "it is not whole JSON"
+                };
+                fail(&cause)
+            })?;
+            self.sets_mentioned
+                .extend(line.place.iter().map(|place| place.set.clone()));
+            match (&line.place, &line.entry) {
+                (_, Entry::Note(Note::Start { clients, sets, .. })) => {
+                    (self.clients, self.sets) = (Some(*clients), Some(sets.clone()));
+                }
+                (None, Entry::Note(Note::Round { .. })) => {
+                    self.lines.push((self.peers.len(), line))
+                }
+                (None, Entry::Note(Note::Joined)) if line.time > 0.0 => {
+                    self.lines.push((self.peers.len(), line))
+                }
+                (Some(at), _) if at == place => self.lines.push((self.peers.len(), line)),
+                _ => {}
+            }
+        }
+        self.peers.push(peer);
+        Ok(())
+    }
+
+    fn require(&self, place: &Place) -> Result<(), String> {
+        let sets = self.sets.clone().unwrap_or_else(|| {
+            self.sets_mentioned
+                .iter()
+                .map(|set| (set.clone(), u32::MAX))
+                .collect()
+        });
+        match sets.iter().find(|(name, _)| *name == place.set) {
+            Some((_, count)) if place.unit < *count => Ok(()),
+            Some((name, count)) => Err(format!(
+                "set `{name}` has {count} units, so there is no unit {}",
+                place.unit
+            )),
+            None => {
+                let names: Vec<_> = sets
+                    .iter()
+                    .take(20)
+                    .map(|(name, _)| format!("`{name}`"))
+                    .collect();
+                Err(format!(
+                    "the logs have no set `{}`; they have {}",
+                    place.set,
+                    names.join(", ")
+                ))
+            }
+        }
+    }
+
+    fn tell(&self, place: &Place) -> String {
+        let mut rows = vec![format!("Unit {} of set `{}`", place.unit, place.set)];
+        if self.lines.iter().all(|(_, line)| line.place.is_none()) {
+            rows.push(
+                "No body met it, nothing hit it, and it stayed intact on every peer.".to_owned(),
+            );
+            return rows.join("\n");
+        }
+        let width = self.peers.iter().map(String::len).max().unwrap_or(0);
+        let mut levels = vec![0; self.peers.len()];
+        for (peer, line) in &self.lines {
+            rows.push(format!(
+                "{:8.2} s  {:width$}  {}",
+                line.time, self.peers[*peer], line.entry
+            ));
+            levels[*peer] = line
+                .change()
+                .map_or(levels[*peer], |(_, change)| change.new);
+        }
+        rows.push(if levels.iter().all(|&level| level == levels[0]) {
+            format!("It ends at level {} on every peer.", levels[0])
+        } else {
+            let each: Vec<_> = self
+                .peers
+                .iter()
+                .zip(levels)
+                .map(|(peer, level)| format!("{level} on {peer}"))
+                .collect();
+            format!("Peers differ at the end: level {}.", each.join(", "))
+        });
+        rows.join("\n")
+    }
+}

@@ -1,0 +1,179 @@
+//! The lines of a peer's log: the playtest writes them, and `explain` and the report tell them.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+pub const AUTHORITY: &str = "authority";
+
+/// Also its file's name, before `.jsonl`.
+pub fn client_name(client: usize) -> String {
+    format!("client-{client}")
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Line {
+    pub time: f64,
+    #[serde(flatten)]
+    pub place: Option<Place>,
+    #[serde(flatten)]
+    pub entry: Entry,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Place {
+    pub set: String,
+    pub unit: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Entry {
+    Change(Change),
+    Note(Note),
+}
+
+/// A change of a unit's shown level.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Change {
+    pub old: u8,
+    pub new: u8,
+    pub cause: String,
+    pub plays: bool,
+    /// Who is blamed, if this peer knows.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub by: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Note {
+    /// The authority's first line.
+    Start {
+        level: String,
+        clients: usize,
+        sets: Vec<(String, u32)>,
+    },
+    Round {
+        round: u32,
+    },
+    Joined,
+    CaughtUp,
+    /// A body met the unit.
+    Met {
+        body: String,
+        speed: f32,
+        outcome: String,
+    },
+    /// A weapon struck it, as predicted by the shooter or applied by the authority.
+    Hit {
+        by: String,
+        hit: String,
+        strength: f32,
+        raised: bool,
+    },
+    /// The authority raised it: `through` what, and with which unit if it only followed a link.
+    Raised {
+        prop: String,
+        through: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        with_unit: Option<u32>,
+    },
+    Claim {
+        by: String,
+        status: String,
+    },
+    PredictionConfirmed,
+    Problem {
+        message: String,
+    },
+    /// A kind from a later version.
+    #[serde(other)]
+    Unknown,
+}
+
+impl Line {
+    pub fn change(&self) -> Option<(&Place, &Change)> {
+        match (&self.place, &self.entry) {
+            (Some(place), Entry::Change(change)) => Some((place, change)),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Entry {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Change(change) => change.fmt(f),
+            Self::Note(note) => note.fmt(f),
+        }
+    }
+}
+
+impl fmt::Display for Change {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "level {} to {}: {}",
+            self.old,
+            self.new,
+            self.cause.replace('_', " ")
+        )?;
+        if let Some(by) = &self.by {
+            write!(f, ", blamed on {by}")?;
+        }
+        match (self.plays, self.new > self.old) {
+            (true, _) => f.write_str(", plays"),
+            (false, true) => f.write_str(", in silence"),
+            (false, false) => Ok(()),
+        }
+    }
+}
+
+impl fmt::Display for Note {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Start { level, .. } => write!(f, "started {level}"),
+            Self::Round { round } => write!(f, "round {round} began"),
+            Self::Joined => f.write_str("joined"),
+            Self::CaughtUp => f.write_str("caught up"),
+            Self::Met {
+                body,
+                speed,
+                outcome,
+            } => write!(f, "met by {body} at {speed:.1} m/s; it {outcome}"),
+            Self::Hit {
+                by,
+                hit,
+                strength,
+                raised,
+            } => {
+                let result = if *raised {
+                    "its level rose"
+                } else {
+                    "it held: no hit response raises it"
+                };
+                write!(f, "hit by {by} with {hit} of strength {strength}; {result}")
+            }
+            Self::Raised {
+                prop,
+                through,
+                with_unit: None,
+            } => write!(f, "the {prop} was raised through {through}"),
+            Self::Raised {
+                prop,
+                through,
+                with_unit: Some(unit),
+            } => {
+                write!(
+                    f,
+                    "the {prop} fell by a link with unit {unit}, which was raised through {through}"
+                )
+            }
+            Self::Claim { by, status } => write!(f, "claim of {by}: {status}"),
+            Self::PredictionConfirmed => f.write_str("the prediction was confirmed"),
+            Self::Problem { message } => write!(f, "problem: {message}"),
+            Self::Unknown => f.write_str("a line that this version does not know"),
+        }
+    }
+}

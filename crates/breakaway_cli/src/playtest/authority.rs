@@ -1,0 +1,145 @@
+//! The server: it hears poses and shots, simulates the loose bodies, and decides.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use breakaway::{ClientBody, ClientId, Hooks, Pose, Role};
+use fastrand::Rng;
+
+use super::loose::LooseBodies;
+use super::messages::Input;
+use super::network::{Channel, Network};
+use super::peer::Peer;
+use super::stage::Stage;
+use super::{car, weapon};
+use crate::log::{AUTHORITY, Note};
+use crate::outcome::Failure;
+
+/// Refuses every respawn once it is set.
+#[derive(Clone, Default)]
+struct RespawnHold(Arc<AtomicBool>);
+
+impl Hooks for RespawnHold {
+    fn can_respawn_unit(&mut self, _unit: u32, by_default: bool) -> bool {
+        by_default && !self.0.load(Ordering::Relaxed)
+    }
+}
+
+/// What the authority knows of a client.
+#[derive(Clone, Default)]
+pub struct Seat {
+    is_taken: bool,
+    pub pose: Option<Pose>,
+    last_input: Option<u64>,
+    last_shot: Option<u64>,
+}
+
+pub struct Authority {
+    pub peer: Peer,
+    pub seats: Vec<Seat>,
+    loose: LooseBodies,
+    hold: RespawnHold,
+    round: u32,
+}
+
+impl Authority {
+    pub fn new(stage: &Stage, clients: usize, mut rng: Rng) -> Result<Self, Failure> {
+        let mut peer = Peer::new(AUTHORITY.to_owned(), Role::Authority, stage, rng.u64(..))?;
+        let hold = RespawnHold::default();
+        for &set in &peer.sets {
+            peer.world.set_hooks(set, hold.clone())?;
+            peer.world.apply_generation(set, 1)?;
+        }
+        let sets = stage
+            .level
+            .sets
+            .iter()
+            .map(|set| (set.name.clone(), set.units.len() as u32))
+            .collect();
+        peer.journal.note(
+            0.0,
+            Note::Start {
+                level: stage.level.name.clone(),
+                clients,
+                sets,
+            },
+        );
+        let loose = LooseBodies::new(&mut peer, stage, rng);
+        Ok(Self {
+            peer,
+            seats: vec![Seat::default(); clients],
+            loose,
+            hold,
+            round: 1,
+        })
+    }
+
+    pub fn begin_round(&mut self, round: u32, now: f64) -> Result<(), Failure> {
+        if std::mem::replace(&mut self.round, round) != round {
+            self.peer.journal.note(now, Note::Round { round });
+            for &set in &self.peer.sets {
+                self.peer.world.apply_generation(set, round)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn play(&mut self, stage: &Stage, tick: u64, now: f64) {
+        self.loose.act(&mut self.peer, stage, tick);
+        self.peer.step_physics(now);
+    }
+
+    pub fn hold_respawn(&self) {
+        self.hold.0.store(true, Ordering::Relaxed);
+    }
+
+    pub fn exchange(&mut self, network: &mut dyn Network, now: f64) -> Result<(), Failure> {
+        for client in (0..self.seats.len())
+            .filter(|&client| network.is_admitted(client))
+            .collect::<Vec<_>>()
+        {
+            let id = ClientId(client as u64);
+            if !std::mem::replace(&mut self.seats[client].is_taken, true) {
+                self.peer.world.add_client(id)?;
+            }
+            while let Some((channel, bytes)) = network.receive_up(client) {
+                match channel {
+                    Channel::Props => {
+                        let result = self
+                            .peer
+                            .world
+                            .handle_datagram(breakaway::Peer::Client(id), &bytes);
+                        self.peer.note_failure(now, result);
+                    }
+                    Channel::Game => self.take_input(client, postcard::from_bytes(&bytes)?, now),
+                }
+            }
+        }
+        self.peer.update(now);
+        while let Some((to, bytes)) = self.peer.world.poll_datagram() {
+            if let breakaway::Peer::Client(id) = to {
+                network.send_down(id.0 as usize, bytes);
+            }
+        }
+        Ok(())
+    }
+
+    fn take_input(&mut self, client: usize, input: Input, now: f64) {
+        let seat = &mut self.seats[client];
+        if seat.last_input < Some(input.tick) {
+            let pose = Pose::new(input.position, input.rotation);
+            (seat.last_input, seat.pose) = (Some(input.tick), Some(pose));
+            let body = ClientBody::new(car::shape(), car::MASS, pose).by(client as u32);
+            let result = self
+                .peer
+                .world
+                .report_client_body(ClientId(client as u64), body);
+            self.peer.note_failure(now, result);
+        }
+        if let Some(shot) = input.shot.filter(|shot| seat.last_shot < Some(shot.tick)) {
+            seat.last_shot = Some(shot.tick);
+            let result = weapon::land(&mut self.peer, &shot, client as u32, now);
+            self.peer.note_failure(now, result);
+        }
+    }
+}

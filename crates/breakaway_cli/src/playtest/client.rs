@@ -1,0 +1,126 @@
+//! A bot's peer: it drives and shoots, predicts, and tells the authority.
+
+use breakaway::Role;
+use breakaway_rapier::BodyRole;
+use fastrand::Rng;
+use rapier3d::prelude::{Pose, Vector};
+
+use super::driver::Driver;
+use super::messages::{Input, Shot};
+use super::network::{Channel, Network};
+use super::peer::Peer;
+use super::stage::{RATE, Stage, Target};
+use super::weapon;
+use crate::log::{Note, client_name};
+use crate::outcome::Failure;
+
+/// Poses go out 30 times a second.
+const TICKS_BETWEEN_INPUTS: u64 = 2;
+const TICKS_BETWEEN_SHOTS: std::ops::Range<u64> = RATE as u64..4 * RATE as u64;
+pub const TICKS_TO_REPEAT_A_SHOT: u64 = RATE as u64 / 3;
+
+pub struct Client {
+    pub peer: Peer,
+    pub joins_at_tick: u64,
+    /// Until then it waits, as behind a loading screen.
+    pub has_caught_up: bool,
+    index: usize,
+    driver: Driver,
+    rng: Rng,
+    next_shot: u64,
+    shot: Option<Shot>,
+}
+
+impl Client {
+    pub fn new(
+        index: usize,
+        stage: &Stage,
+        near: Vector,
+        joins_at_tick: u64,
+        mut rng: Rng,
+    ) -> Result<Self, Failure> {
+        let mut peer = Peer::new(client_name(index), Role::Client, stage, rng.u64(..))?;
+        let driver = Driver::new(&mut peer, stage, near, rng.fork());
+        peer.adapter
+            .set_body_role(driver.car.body, BodyRole::Contact);
+        peer.name_body(driver.car.body, index as u32);
+        let next_shot = joins_at_tick + rng.u64(TICKS_BETWEEN_SHOTS);
+        Ok(Self {
+            peer,
+            joins_at_tick,
+            has_caught_up: false,
+            index,
+            driver,
+            rng,
+            next_shot,
+            shot: None,
+        })
+    }
+
+    pub fn pose(&self) -> Pose {
+        self.driver.car.pose(&self.peer.physics)
+    }
+
+    pub fn play(&mut self, stage: &Stage, quarry: &[Target], tick: u64, now: f64) {
+        if self.has_caught_up {
+            self.driver.drive(&mut self.peer, stage, quarry);
+        } else {
+            self.driver.wait(&mut self.peer);
+        }
+        self.peer.step_physics(now);
+        if self.has_caught_up && tick >= self.next_shot {
+            self.next_shot = tick + self.rng.u64(TICKS_BETWEEN_SHOTS);
+            let muzzle = self.pose().translation + Vector::Y;
+            self.shot = weapon::aim(&self.peer, stage, muzzle, tick, &mut self.rng);
+            if let Some(shot) = &self.shot {
+                let result = weapon::land(&mut self.peer, shot, self.index as u32, now);
+                self.peer.note_failure(now, result);
+            }
+        }
+    }
+
+    pub fn exchange(
+        &mut self,
+        network: &mut dyn Network,
+        tick: u64,
+        now: f64,
+    ) -> Result<(), Failure> {
+        if !network.is_connected(self.index) {
+            return Ok(());
+        }
+        while let Some(bytes) = network.receive_down(self.index) {
+            let result = self
+                .peer
+                .world
+                .handle_datagram(breakaway::Peer::Authority, &bytes);
+            self.peer.note_failure(now, result);
+        }
+        self.peer.update(now);
+        if !self.has_caught_up
+            && self
+                .peer
+                .sets
+                .iter()
+                .all(|&set| self.peer.world.is_set_caught_up(set))
+        {
+            self.has_caught_up = true;
+            self.peer.journal.note(now, Note::CaughtUp);
+        }
+        if tick.is_multiple_of(TICKS_BETWEEN_INPUTS) {
+            self.shot
+                .take_if(|shot| tick > shot.tick + TICKS_TO_REPEAT_A_SHOT);
+            let pose = self.pose();
+            let input = Input {
+                tick,
+                position: pose.translation.to_array(),
+                rotation: pose.rotation.to_array(),
+                shot: self.shot.clone(),
+            };
+            network.send_up(self.index, Channel::Game, &postcard::to_allocvec(&input)?);
+        }
+        while let Some((_, bytes)) = self.peer.world.poll_datagram() {
+            network.send_up(self.index, Channel::Props, bytes);
+        }
+        Ok(())
+    }
+}

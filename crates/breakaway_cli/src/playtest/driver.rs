@@ -1,0 +1,167 @@
+//! A bot that follows the roads and swerves into props. Without roads it goes from prop to prop.
+
+use fastrand::Rng;
+use rapier3d::prelude::{Pose, Vector};
+
+use super::car::{self, Car};
+use super::peer::Peer;
+use super::roads::Leg;
+use super::stage::{STEP, Stage, Target, any_way, pick};
+
+/// How far it looks for something to hit, in metres: from a road, and where there are none.
+const SIGHT: (f32, f32) = (28.0, 80.0);
+/// It hits nothing farther than this from its road, in metres.
+const VERGE: f32 = 16.0;
+/// Seconds after which it gives up on a prop, backs off an obstacle, and is put somewhere else.
+const LONGEST_CHASE: f32 = 6.0;
+const BACK_OFF_AFTER: f32 = 0.7;
+const LOST_AFTER: f32 = 8.0;
+
+pub struct Driver {
+    pub car: Car,
+    rng: Rng,
+    cruising_speed: f32,
+    leg: Option<Leg>,
+    /// What it is heading for, and for how long it has.
+    chase: Option<(Target, f32)>,
+    /// Seconds: until it looks for a prop, at a standstill, left to reverse, and since it last got on.
+    next_look: f32,
+    stuck_for: f32,
+    reversing_for: f32,
+    lost_for: f32,
+}
+
+impl Driver {
+    pub fn new(peer: &mut Peer, stage: &Stage, near: Vector, mut rng: Rng) -> Self {
+        let mut driver = Self {
+            car: Car::new(&mut peer.physics),
+            cruising_speed: 14.0 + 12.0 * rng.f32(),
+            rng,
+            leg: None,
+            chase: None,
+            next_look: 0.0,
+            stuck_for: 0.0,
+            reversing_for: 0.0,
+            lost_for: 0.0,
+        };
+        driver.start_near(peer, stage, near);
+        driver
+    }
+
+    /// Puts the car on a clear spot, on the road nearest to `near` if there are roads.
+    fn start_near(&mut self, peer: &mut Peer, stage: &Stage, near: Vector) {
+        for attempt in 0..50 {
+            let spot = near + any_way(&mut self.rng) * (15.0 + attempt as f32);
+            self.leg = stage.roads.nearest(spot, &mut self.rng);
+            let (spot, way) = self.leg.map_or((spot, near - spot), |leg| {
+                (
+                    stage.roads.along(leg, spot, 0.0),
+                    stage.roads.point(leg.to) - stage.roads.point(leg.from),
+                )
+            });
+            let pose = car::standing_on(stage.on_ground(spot), way);
+            self.car.put(&mut peer.physics, pose);
+            if peer.is_clear(stage, car::shape(), car::core_pose(&pose)) {
+                break;
+            }
+        }
+        (
+            self.chase,
+            self.stuck_for,
+            self.reversing_for,
+            self.lost_for,
+        ) = (None, 0.0, 0.0, 0.0);
+    }
+
+    pub fn wait(&mut self, peer: &mut Peer) {
+        let ahead = self.car.pose(&peer.physics) * Vector::X;
+        self.car.drive(&mut peer.physics, ahead, 0.0);
+    }
+
+    pub fn drive(&mut self, peer: &mut Peer, stage: &Stage, quarry: &[Target]) {
+        let pose = self.car.pose(&peer.physics);
+        self.update_chase(peer, stage, &pose);
+        let road = self.follow_road(stage, pose.translation);
+        let goal = self.chase.map(|(target, _)| stage.middle(target)).or(road);
+
+        let speed = self.car.speed();
+        self.stuck_for = if speed.abs() < 1.0 {
+            self.stuck_for + STEP
+        } else {
+            0.0
+        };
+        self.lost_for = if speed > 9.0 && goal.is_some() {
+            0.0
+        } else {
+            self.lost_for + STEP
+        };
+        self.reversing_for -= STEP;
+        if self.stuck_for > BACK_OFF_AFTER {
+            (self.reversing_for, self.stuck_for, self.chase) = (1.3, 0.0, None);
+        }
+        if self.lost_for > LOST_AFTER {
+            let near =
+                pick(quarry, &mut self.rng).map_or(pose.translation, |target| stage.middle(target));
+            return self.start_near(peer, stage, near);
+        }
+        let wanted = if self.reversing_for > 0.0 {
+            -8.0
+        } else {
+            self.cruising_speed
+        };
+        self.car.drive(
+            &mut peer.physics,
+            goal.unwrap_or(pose * Vector::new(10.0, 0.0, 3.0)),
+            wanted,
+        );
+    }
+
+    fn follow_road(&mut self, stage: &Stage, position: Vector) -> Option<Vector> {
+        let leg = self.leg.as_mut()?;
+        if stage.roads.left_of(*leg, position) < 6.0 {
+            *leg = stage.roads.after(*leg, &mut self.rng);
+        }
+        Some(stage.on_ground(stage.roads.along(*leg, position, 12.0)))
+    }
+
+    fn update_chase(&mut self, peer: &Peer, stage: &Stage, pose: &Pose) {
+        let seen_at = |target| pose.inverse_transform_point(stage.middle(target));
+        self.chase = self
+            .chase
+            .map(|(target, time)| (target, time + STEP))
+            .filter(|&(target, time)| {
+                let is_passed = seen_at(target).x < 0.0 && seen_at(target).length() < 10.0;
+                time < LONGEST_CHASE && !is_passed && peer.is_standing(target)
+            });
+        self.next_look -= STEP;
+        if self.chase.is_some() || self.next_look > 0.0 {
+            return;
+        }
+        self.next_look = 0.2 + 0.4 * self.rng.f32();
+        let sight = if self.leg.is_some() { SIGHT.0 } else { SIGHT.1 };
+        let mut seen = peer.standing_near(pose.translation, sight);
+        seen.retain(|&target| is_fair_game(stage, target));
+        let is_in_reach = |&target: &Target| {
+            let (ahead, middle) = (seen_at(target), stage.middle(target).with_y(0.0));
+            let is_by_the_road = self
+                .leg
+                .is_none_or(|leg| stage.roads.along(leg, middle, 0.0).distance(middle) < VERGE);
+            ahead.x > 5.0 && ahead.z.abs() < 0.7 * ahead.x && is_by_the_road
+        };
+        let in_reach: Vec<_> = seen.iter().copied().filter(is_in_reach).collect();
+        let choice = if in_reach.is_empty() && self.leg.is_none() {
+            &seen
+        } else {
+            &in_reach
+        };
+        self.chase = pick(choice, &mut self.rng).map(|target| (target, 0.0));
+    }
+}
+
+/// Whether a car is heavy enough for it. It may still be too slow, which is worth seeing too.
+pub fn is_fair_game(stage: &Stage, target: Target) -> bool {
+    stage
+        .definition(target)
+        .breaks_at
+        .is_some_and(|least| least.mass <= car::MASS)
+}

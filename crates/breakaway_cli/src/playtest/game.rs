@@ -1,0 +1,212 @@
+//! The run: play, then stop and let the traffic settle.
+
+use std::time::{Duration, Instant};
+
+use breakaway::{ClientId, Units};
+use fastrand::Rng;
+use indicatif::{ProgressBar, ProgressStyle};
+use rapier3d::prelude::Vector;
+
+use super::authority::Authority;
+use super::car;
+use super::client::{Client, TICKS_TO_REPEAT_A_SHOT};
+use super::driver::is_fair_game;
+use super::network::{self, Network};
+use super::options::Options;
+use super::peer::Peer;
+use super::stage::{RATE, Stage, Target, pick};
+use crate::log::Note;
+use crate::outcome::Failure;
+
+/// The cars are recorded ten times a second.
+pub const TICKS_BETWEEN_FRAMES: u64 = RATE as u64 / 10;
+/// Peers that still differ after this many seconds, and this many round trips, are given up on.
+const LONGEST_SETTLING: (f64, f64) = (20.0, 30.0);
+/// This many clients start near the same prop, so that they race for the same units.
+const CLIENTS_TOGETHER: usize = 2;
+
+/// One moment, for the report.
+pub struct Frame {
+    /// By client, its car where it has it and where the authority last heard of it.
+    pub cars: Vec<[Option<breakaway::Pose>; 2]>,
+    /// By client, what the authority has sent it so far.
+    pub bytes: Vec<u64>,
+}
+
+pub struct Game<'a> {
+    pub stage: &'a Stage,
+    pub options: &'a Options,
+    pub authority: Authority,
+    pub clients: Vec<Client>,
+    /// None are kept unless this is set before the run.
+    pub frames: Option<Vec<Frame>>,
+    network: Box<dyn Network>,
+    /// The units that a car can break.
+    quarry: Vec<Target>,
+    tick: u64,
+    ticks_of_play: u64,
+}
+
+impl<'a> Game<'a> {
+    pub fn new(stage: &'a Stage, options: &'a Options) -> Result<Self, Failure> {
+        let (mut rng, count) = (Rng::with_seed(options.seed), usize::from(options.clients));
+        let ticks_of_play = (options.seconds * f64::from(RATE)).round() as u64;
+        let quarry: Vec<_> = stage
+            .units()
+            .filter(|&target| is_fair_game(stage, target))
+            .collect();
+        let (mut clients, mut near) = (Vec::new(), Vector::ZERO);
+        for index in 0..count {
+            if index % CLIENTS_TOGETHER == 0 {
+                near = pick(&quarry, &mut rng).map_or(near, |target| stage.middle(target));
+            }
+            let is_late = index >= count - options.late_joiners();
+            clients.push(Client::new(
+                index,
+                stage,
+                near,
+                if is_late { ticks_of_play / 2 } else { 0 },
+                rng.fork(),
+            )?);
+        }
+        Ok(Self {
+            stage,
+            options,
+            authority: Authority::new(stage, count, rng.fork())?,
+            clients,
+            frames: None,
+            network: network::open(options, rng)?,
+            quarry,
+            tick: 0,
+            ticks_of_play,
+        })
+    }
+
+    pub fn now(&self) -> f64 {
+        self.tick as f64 / f64::from(RATE)
+    }
+
+    /// The authority first.
+    pub fn peers(&self) -> impl Iterator<Item = &Peer> {
+        std::iter::once(&self.authority.peer).chain(self.clients.iter().map(|client| &client.peer))
+    }
+
+    pub fn play(&mut self) -> Result<(), Failure> {
+        let style = ProgressStyle::with_template("{wide_bar} {msg:32}")?;
+        let (bar, began) = (
+            ProgressBar::new(self.ticks_of_play).with_style(style),
+            Instant::now(),
+        );
+        let round_trip = self.options.slowest_round_trip();
+        // Long enough for all that was sent before to have arrived and been answered.
+        let quiet = round_trip + (TICKS_TO_REPEAT_A_SHOT + 1) as f64 / f64::from(RATE);
+        let give_up = self.options.seconds + LONGEST_SETTLING.0 + LONGEST_SETTLING.1 * round_trip;
+        let mut settled_since = None;
+        while self.now() < give_up && settled_since.is_none_or(|since| self.now() < since + quiet) {
+            self.step()?;
+            if self.tick.is_multiple_of(TICKS_BETWEEN_FRAMES) {
+                let is_over = self.tick > self.ticks_of_play;
+                settled_since =
+                    (is_over && self.is_settled()).then(|| settled_since.unwrap_or(self.now()));
+                let breaks = self.authority.peer.journal.counts.breaks;
+                bar.set_message(format!(
+                    "{:.0} s, {breaks} breaks{}",
+                    self.now(),
+                    if is_over { ", settling" } else { "" }
+                ));
+                bar.set_position(self.tick);
+            }
+            if !self.options.simulated {
+                std::thread::sleep(
+                    Duration::from_secs_f64(self.now()).saturating_sub(began.elapsed()),
+                );
+            }
+        }
+        bar.finish_and_clear();
+        Ok(())
+    }
+
+    fn step(&mut self) -> Result<(), Failure> {
+        let (tick, now) = (self.tick, self.now());
+        let is_playing = tick < self.ticks_of_play;
+        self.network.advance(now)?;
+        for (index, client) in self
+            .clients
+            .iter_mut()
+            .enumerate()
+            .filter(|(_, client)| client.joins_at_tick <= tick)
+        {
+            if client.joins_at_tick == tick {
+                self.network.join(index)?;
+                client.peer.journal.note(now, Note::Joined);
+            }
+            if is_playing {
+                client.play(self.stage, &self.quarry, tick, now);
+            }
+            client.exchange(&mut *self.network, tick, now)?;
+        }
+        if is_playing {
+            let round = 1 + tick * u64::from(self.options.rounds) / self.ticks_of_play;
+            self.authority.begin_round(round as u32, now)?;
+            self.authority.play(self.stage, tick, now);
+        } else {
+            self.authority.hold_respawn();
+        }
+        self.authority.exchange(&mut *self.network, now)?;
+        if self.frames.is_some() && tick.is_multiple_of(TICKS_BETWEEN_FRAMES) {
+            let frame = self.frame();
+            self.frames.get_or_insert_default().push(frame);
+        }
+        self.tick += 1;
+        Ok(())
+    }
+
+    fn frame(&self) -> Frame {
+        let cars = self
+            .clients
+            .iter()
+            .zip(&self.authority.seats)
+            .map(|(client, seat)| {
+                [
+                    (client.joins_at_tick <= self.tick).then(|| car::core_pose(&client.pose())),
+                    seat.pose,
+                ]
+            });
+        let sent = |client| {
+            self.authority
+                .peer
+                .world
+                .client_stats(ClientId(client))
+                .map_or(0, |stats| stats.bytes_sent)
+        };
+        Frame {
+            cars: cars.collect(),
+            bytes: (0..self.clients.len() as u64).map(sent).collect(),
+        }
+    }
+
+    fn is_settled(&self) -> bool {
+        self.clients.iter().all(|client| client.has_caught_up)
+            && self.mismatched_units().next().is_none()
+    }
+
+    /// The units whose shown or confirmed level on some client is not the authority's.
+    pub fn mismatched_units(&self) -> impl Iterator<Item = Target> {
+        (0..self.stage.level.sets.len()).flat_map(move |set| {
+            let all: Vec<&Units> = self
+                .peers()
+                .filter_map(|peer| peer.world.units(peer.sets[set]).ok())
+                .collect();
+            let count = self.stage.level.sets[set].units.len() as u32;
+            let differs = move |&unit: &u32| {
+                let level = all[0].confirmed_unit_level(unit);
+                all.iter().any(|units| {
+                    units.unit_level(unit) != level || units.confirmed_unit_level(unit) != level
+                })
+            };
+            (0..count)
+                .filter(differs)
+                .map(move |unit| Target { set, unit })
+        })
+    }
+}

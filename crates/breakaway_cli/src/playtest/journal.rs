@@ -1,0 +1,199 @@
+//! One peer's events, as log lines and counts.
+
+use std::collections::HashMap;
+use std::mem::{Discriminant, discriminant};
+
+use breakaway::{
+    BodyHit, BodyId, Cause, ClaimReport, ClaimStatus, Event, Outcome, RaiseSource, Role, SetId,
+    UnitLevelChanged, UnitsRaised, World,
+};
+
+use crate::log::{Change, Entry, Line, Note, Place, client_name};
+
+/// Instigators: a client's is its number, and loose bodies count from these.
+pub const FIRST_CRATE: u32 = 2000;
+pub const FIRST_WALKER: u32 = 3000;
+/// A body that leans on a unit meets it in every step, which is logged once in this many seconds.
+const REPEAT_AFTER: f64 = 1.0;
+
+pub fn name_of(instigator: u32) -> String {
+    match instigator {
+        FIRST_WALKER.. => format!("walker-{}", instigator - FIRST_WALKER),
+        FIRST_CRATE.. => format!("crate-{}", instigator - FIRST_CRATE),
+        client => client_name(client as usize),
+    }
+}
+
+#[derive(Clone, Copy, Default, serde::Serialize)]
+pub struct Counts {
+    pub breaks: u64,
+    pub any_body_breaks: u64,
+    pub linked_breaks: u64,
+    /// Hits and explosions, for each unit that they raised.
+    pub hit_raises: u64,
+    pub respawns: u64,
+}
+
+#[derive(Default)]
+pub struct Journal {
+    pub lines: Vec<Line>,
+    pub counts: Counts,
+    /// By body, its instigator.
+    pub bodies: HashMap<BodyId, u32>,
+    last_met: HashMap<(BodyId, SetId, u32, Discriminant<Outcome>), f64>,
+    /// A confirmation gives no event, so these are watched.
+    predicted: Vec<(SetId, u32)>,
+}
+
+impl Journal {
+    fn push(&mut self, now: f64, place: Option<Place>, entry: Entry) {
+        self.lines.push(Line {
+            time: (now * 1e3).round() / 1e3,
+            place,
+            entry,
+        });
+    }
+
+    pub fn note(&mut self, now: f64, note: Note) {
+        self.push(now, None, Entry::Note(note));
+    }
+
+    pub fn note_on(&mut self, world: &World, now: f64, (set, unit): (SetId, u32), note: Note) {
+        self.push(now, place(world, set, unit), Entry::Note(note));
+    }
+
+    pub fn note_met(&mut self, world: &World, now: f64, hit: &BodyHit) {
+        self.last_met.retain(|_, at| now - *at < REPEAT_AFTER);
+        let key = (hit.body, hit.set, hit.unit, discriminant(&hit.outcome));
+        if hit.outcome.gave_way() || !self.last_met.contains_key(&key) {
+            self.last_met.insert(key, now);
+            let body = self
+                .bodies
+                .get(&hit.body)
+                .map_or("a body".to_owned(), |&instigator| name_of(instigator));
+            let note = Note::Met {
+                body,
+                speed: (hit.speed * 100.0).round() / 100.0,
+                outcome: hit.outcome.to_string(),
+            };
+            self.note_on(world, now, (hit.set, hit.unit), note);
+        }
+    }
+
+    pub fn take_events(&mut self, world: &mut World, peer: &str, now: f64) {
+        while let Some(event) = world.poll_event() {
+            match event {
+                Event::UnitLevelChanged(change) => self.changed(world, now, &change),
+                Event::UnitsRaised(raised) => self.raised(world, now, &raised),
+                Event::Claim(claim) => self.claimed(world, now, peer, &claim),
+                Event::Problem(problem) => self.note(
+                    now,
+                    Note::Problem {
+                        message: problem.to_string(),
+                    },
+                ),
+                _ => {}
+            }
+        }
+        let is_over = |&mut (set, unit): &mut (SetId, u32)| {
+            world
+                .units(set)
+                .is_ok_and(|units| !units.is_unit_predicted(unit))
+        };
+        for unit in self.predicted.extract_if(.., is_over).collect::<Vec<_>>() {
+            self.note_on(world, now, unit, Note::PredictionConfirmed);
+        }
+    }
+
+    fn changed(&mut self, world: &World, now: f64, change: &UnitLevelChanged) {
+        let (set, unit) = (change.set, change.unit);
+        self.predicted.retain(|&other| other != (set, unit));
+        let definition = world
+            .prop_set(set)
+            .ok()
+            .and_then(|set| set.unit_definition(unit));
+        let is_broken =
+            definition.is_some_and(|definition| change.new_level >= definition.max_level());
+        match change.cause {
+            Cause::Predicted => self.predicted.push((set, unit)),
+            Cause::Confirmed if world.role() == Role::Authority => {
+                self.counts.breaks += u64::from(is_broken)
+            }
+            Cause::Respawned => self.counts.respawns += 1,
+            _ => {}
+        }
+        let entry = Entry::Change(Change {
+            old: change.old_level,
+            new: change.new_level,
+            cause: change.cause.as_str().to_owned(),
+            plays: change.plays,
+            by: change
+                .impact
+                .and_then(|impact| impact.instigator)
+                .map(name_of),
+        });
+        self.push(now, place(world, set, unit), entry);
+    }
+
+    fn raised(&mut self, world: &World, now: f64, raised: &UnitsRaised) {
+        let by = raised
+            .impact
+            .instigator
+            .map_or("nobody".to_owned(), name_of);
+        let through = match raised.source {
+            RaiseSource::AnyBody(_) => {
+                self.counts.any_body_breaks += 1;
+                format!("the any-body check of {by}")
+            }
+            RaiseSource::Hit => {
+                self.counts.hit_raises += 1;
+                format!("a hit or an explosion of {by}")
+            }
+            RaiseSource::Claim(_) => {
+                format!("a claim of {by}, measured at {} m/s", raised.impact.speed)
+            }
+            _ => by,
+        };
+        // No set has a hook that gathers units, so all but the first followed a link.
+        for (index, &unit) in raised.units.iter().enumerate() {
+            self.counts.linked_breaks += u64::from(index > 0);
+            let definition = world
+                .prop_set(raised.set)
+                .ok()
+                .and_then(|set| set.unit_definition(unit));
+            let prop = definition.map_or_else(String::new, |definition| definition.name.clone());
+            let note = Note::Raised {
+                prop,
+                through: through.clone(),
+                with_unit: (index > 0).then(|| raised.units[0]),
+            };
+            self.note_on(world, now, (raised.set, unit), note);
+        }
+    }
+
+    fn claimed(&mut self, world: &World, now: f64, peer: &str, claim: &ClaimReport) {
+        let status = match claim.status {
+            ClaimStatus::Made => "made".to_owned(),
+            ClaimStatus::Accepted => "accepted".to_owned(),
+            ClaimStatus::AlreadyBroken => "already broken".to_owned(),
+            ClaimStatus::Refused(reason) => format!("refused: {reason}"),
+            other => format!("{other:?}"),
+        };
+        let by = claim
+            .client
+            .map_or(peer.to_owned(), |client| client_name(client.0 as usize));
+        self.note_on(
+            world,
+            now,
+            (claim.set, claim.unit),
+            Note::Claim { by, status },
+        );
+    }
+}
+
+fn place(world: &World, set: SetId, unit: u32) -> Option<Place> {
+    Some(Place {
+        set: world.set_name(set).ok()?.to_owned(),
+        unit,
+    })
+}

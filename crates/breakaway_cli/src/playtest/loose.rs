@@ -1,0 +1,196 @@
+//! The authority's crates and walkers, which only the any-body check knows of.
+
+use breakaway::{Pose, Shape};
+use fastrand::Rng;
+use rapier3d::control::KinematicCharacterController;
+use rapier3d::prelude::{
+    Capsule, ColliderBuilder, QueryFilter, RigidBodyBuilder, RigidBodyHandle, Vector,
+};
+
+use super::journal::{FIRST_CRATE, FIRST_WALKER};
+use super::peer::Peer;
+use super::stage::{RATE, STEP, Stage, Target, any_way, pick};
+
+const CRATES: u32 = 6;
+const CRATE_SIZE: f32 = 0.7;
+const TICKS_BETWEEN_THROWS: u64 = RATE as u64 * 2 / 3;
+const WALKERS: u32 = 4;
+const WALKER_MASS: f32 = 80.0;
+const WALKER_HEIGHT: f32 = 1.8;
+const WALKER_RADIUS: f32 = 0.3;
+/// Seconds after which a walker gives up and turns up at another prop.
+const LONGEST_WALK: f32 = 4.0;
+/// How far from its target a crate or a walker starts, in metres.
+const RUN_UP: f32 = 3.0;
+
+struct Walker {
+    body: RigidBodyHandle,
+    goal: Vector,
+    speed: f32,
+    seconds_left: f32,
+}
+
+pub struct LooseBodies {
+    rng: Rng,
+    /// The units that any body breaks, and those of them that others fall with.
+    flagged: Vec<Target>,
+    linking: Vec<Target>,
+    crates: Vec<RigidBodyHandle>,
+    walkers: Vec<Walker>,
+}
+
+impl LooseBodies {
+    pub fn new(peer: &mut Peer, stage: &Stage, rng: Rng) -> Self {
+        let is_flagged = |&target: &Target| {
+            stage.definition(target).breaks_from_any_body
+                && stage.definition(target).breaks_at.is_some()
+        };
+        let flagged: Vec<_> = stage.units().filter(is_flagged).collect();
+        let linking = flagged
+            .iter()
+            .copied()
+            .filter(|&target| !stage.unit(target).linked_units.is_empty())
+            .collect();
+        // Each is enabled when it is first put somewhere.
+        let mut add = |body: RigidBodyBuilder, collider: ColliderBuilder, instigator| {
+            let (body, _) = peer.physics.insert(body.enabled(false), collider);
+            peer.name_body(body, instigator);
+            body
+        };
+        let half = 0.5 * CRATE_SIZE;
+        let crates = (0..CRATES)
+            .map(|index| {
+                add(
+                    RigidBodyBuilder::dynamic(),
+                    ColliderBuilder::cuboid(half, half, half),
+                    FIRST_CRATE + index,
+                )
+            })
+            .collect();
+        let walkers = (0..WALKERS).map(|index| {
+            let collider =
+                ColliderBuilder::capsule_y(0.5 * WALKER_HEIGHT - WALKER_RADIUS, WALKER_RADIUS)
+                    .mass(WALKER_MASS);
+            let body = add(
+                RigidBodyBuilder::kinematic_position_based(),
+                collider,
+                FIRST_WALKER + index,
+            );
+            Walker {
+                body,
+                goal: Vector::ZERO,
+                speed: 0.0,
+                seconds_left: 0.0,
+            }
+        });
+        Self {
+            rng,
+            walkers: walkers.collect(),
+            flagged,
+            linking,
+            crates,
+        }
+    }
+
+    pub fn act(&mut self, peer: &mut Peer, stage: &Stage, tick: u64) {
+        if tick.is_multiple_of(TICKS_BETWEEN_THROWS) {
+            self.throw(peer, stage, tick / TICKS_BETWEEN_THROWS);
+        }
+        for index in 0..self.walkers.len() {
+            self.walkers[index].seconds_left -= STEP;
+            if self.walkers[index].seconds_left <= 0.0 {
+                self.send_off(peer, stage, index);
+            }
+            self.walkers[index].walk(peer);
+        }
+    }
+
+    /// A standing unit, a clear spot before it for a shape of this height, and the way to it.
+    fn find_run_up(
+        &mut self,
+        peer: &Peer,
+        stage: &Stage,
+        with_links: bool,
+        height: f32,
+    ) -> Option<(Target, Vector, Vector)> {
+        let choice = if with_links && !self.linking.is_empty() {
+            &self.linking
+        } else {
+            &self.flagged
+        };
+        (0..10).find_map(|_| {
+            let (target, way) = (pick(choice, &mut self.rng)?, any_way(&mut self.rng));
+            let start = stage.on_ground(stage.middle(target)) - way * RUN_UP
+                + Vector::Y * (0.5 * height + 0.05);
+            let is_clear = peer.is_clear(
+                stage,
+                Shape::cuboid([CRATE_SIZE, height, CRATE_SIZE]),
+                Pose::at(start.to_array()),
+            );
+            (is_clear && peer.is_standing(target)).then_some((target, start, way))
+        })
+    }
+
+    /// Every other crate goes for a unit with links, and every fifth is too light.
+    fn throw(&mut self, peer: &mut Peer, stage: &Stage, count: u64) {
+        let Some((target, start, way)) =
+            self.find_run_up(peer, stage, count.is_multiple_of(2), CRATE_SIZE)
+        else {
+            return;
+        };
+        let Some(least) = stage.definition(target).breaks_at else {
+            return;
+        };
+        let body = &mut peer.physics.bodies[self.crates[(count % u64::from(CRATES)) as usize]];
+        body.set_enabled(true);
+        body.set_position(rapier3d::prelude::Pose::from_translation(start), true);
+        body.set_angvel(Vector::ZERO, true);
+        body.set_linvel(
+            way * (least.speed + 7.0 + 5.0 * self.rng.f32()) + Vector::Y,
+            true,
+        );
+        let mass = if count % 5 == 4 {
+            0.7 * least.mass
+        } else {
+            1.5 * least.mass + 20.0
+        };
+        peer.physics.colliders[body.colliders()[0]].set_mass(mass.max(1.0));
+        body.recompute_mass_properties_from_colliders(&peer.physics.colliders);
+    }
+
+    fn send_off(&mut self, peer: &mut Peer, stage: &Stage, index: usize) {
+        let run_up = self.find_run_up(peer, stage, false, WALKER_HEIGHT);
+        let walker = &mut self.walkers[index];
+        walker.seconds_left = LONGEST_WALK;
+        if let Some((_, start, way)) = run_up {
+            (walker.goal, walker.speed) = (start + way * 2.0 * RUN_UP, 1.2 + 3.5 * self.rng.f32());
+            peer.physics.bodies[walker.body].set_enabled(true);
+            peer.physics.bodies[walker.body].set_translation(start, true);
+        }
+    }
+}
+
+impl Walker {
+    fn walk(&self, peer: &mut Peer) {
+        let pose = *peer.physics.bodies[self.body].position();
+        let desired = (self.goal - pose.translation)
+            .with_y(0.0)
+            .clamp_length_max(self.speed * STEP);
+        peer.adapter
+            .clear_way(&mut peer.world, &mut peer.physics, self.body, desired);
+        let queries = peer
+            .physics
+            .query_pipeline_with_filter(QueryFilter::only_fixed());
+        let shape = Capsule::new_y(0.5 * WALKER_HEIGHT - WALKER_RADIUS, WALKER_RADIUS);
+        let moved = KinematicCharacterController::default().move_shape(
+            STEP,
+            &queries,
+            &shape,
+            &pose,
+            desired,
+            |_| {},
+        );
+        peer.physics.bodies[self.body]
+            .set_next_kinematic_translation(pose.translation + moved.translation);
+    }
+}

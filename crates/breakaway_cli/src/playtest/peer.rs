@@ -1,0 +1,110 @@
+//! What the authority and each client have for themselves: a world, a simulation and a log.
+
+use std::collections::HashMap;
+
+use breakaway::{Aabb, Error, Pose, Role, SetId, Settings, Shape, World};
+use breakaway_rapier::{RapierAdapter, body_id};
+use rapier3d::prelude::{PhysicsWorld, RigidBodyHandle, Vector};
+
+use super::journal::Journal;
+use super::stage::{Stage, Target};
+use crate::log::Note;
+
+pub struct Peer {
+    pub name: String,
+    pub role: Role,
+    pub world: World,
+    pub physics: PhysicsWorld,
+    pub adapter: RapierAdapter,
+    /// In the level's order.
+    pub sets: Vec<SetId>,
+    pub journal: Journal,
+    set_indices: HashMap<SetId, usize>,
+}
+
+impl Peer {
+    pub fn new(name: String, role: Role, stage: &Stage, seed: u64) -> Result<Self, Error> {
+        let mut settings = Settings::default();
+        settings.connection_seed = Some(seed);
+        let mut world = World::with_settings(role, settings)?;
+        let mut sets = Vec::new();
+        for layout in &stage.level.sets {
+            let set = world.add_prop_set(&layout.name, stage.level.definitions.clone())?;
+            world.move_set(set, layout.origin)?;
+            world.set_units(set, &layout.units)?;
+            sets.push(set);
+        }
+        let set_indices = sets.iter().copied().zip(0..).collect();
+        Ok(Self {
+            name,
+            role,
+            world,
+            physics: stage.physics(),
+            adapter: RapierAdapter::new(),
+            sets,
+            journal: Journal::default(),
+            set_indices,
+        })
+    }
+
+    /// Gives a body the instigator by which the log names it.
+    pub fn name_body(&mut self, body: RigidBodyHandle, instigator: u32) {
+        self.adapter.set_instigator(body, Some(instigator));
+        self.journal.bodies.insert(body_id(body), instigator);
+    }
+
+    pub fn step_physics(&mut self, now: f64) {
+        self.adapter.before_step(&mut self.world, &mut self.physics);
+        self.physics.step();
+        for hit in self.adapter.after_step(&mut self.world, &mut self.physics) {
+            self.journal.note_met(&self.world, now, hit);
+        }
+    }
+
+    pub fn update(&mut self, now: f64) {
+        self.world.update_with(now, &mut self.adapter);
+        self.journal.take_events(&mut self.world, &self.name, now);
+    }
+
+    /// All peers are honest here, so a call that the library refuses is a fault of the run.
+    pub fn note_failure(&mut self, now: f64, result: Result<(), Error>) {
+        if let Err(error) = result {
+            self.journal.note(
+                now,
+                Note::Problem {
+                    message: error.to_string(),
+                },
+            );
+        }
+    }
+
+    pub fn target(&self, set: SetId, unit: u32) -> Option<Target> {
+        Some(Target {
+            set: *self.set_indices.get(&set)?,
+            unit,
+        })
+    }
+
+    pub fn is_standing(&self, target: Target) -> bool {
+        self.world
+            .prop_set(self.sets[target.set])
+            .is_ok_and(|set| !set.is_unit_broken(target.unit))
+    }
+
+    pub fn standing_near(&self, point: Vector, reach: f32) -> Vec<Target> {
+        let mut near = Vec::new();
+        let region = Aabb::from_center_size(point.to_array(), [2.0 * reach; 3]);
+        self.world
+            .for_each_unit_near(region, |part| near.extend(self.target(part.set, part.unit)));
+        near.retain(|&target| self.is_standing(target));
+        near
+    }
+
+    /// Whether a shape can be put there without touching a unit or a wall.
+    pub fn is_clear(&self, stage: &Stage, shape: Shape, pose: Pose) -> bool {
+        let bounds = shape.bounds(&pose);
+        let mut is_clear = !stage.walls.iter().any(|wall| wall.intersects(&bounds));
+        self.world.overlap_shape(shape, pose, |_| is_clear = false);
+        is_clear
+    }
+}

@@ -1,0 +1,113 @@
+//! The level, and what the bots need to know of it.
+
+use breakaway::{Aabb, Definition};
+use breakaway_content::Level;
+use fastrand::Rng;
+use rapier3d::prelude::{ColliderBuilder, PhysicsWorld, SharedShape, Vector};
+
+use super::roads::Roads;
+
+/// Physics steps and updates in a second.
+pub const RATE: u32 = 60;
+pub const STEP: f32 = 1.0 / RATE as f32;
+
+/// A unit by the indices of the level, which all peers share.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Target {
+    pub set: usize,
+    pub unit: u32,
+}
+
+pub struct Stage {
+    pub level: Level,
+    /// What stops bodies and does not break.
+    pub walls: Vec<Aabb>,
+    pub roads: Roads,
+    /// The height of the flat ground: that of the median unit.
+    pub ground: f32,
+}
+
+impl Stage {
+    pub fn town() -> Self {
+        let walls = breakaway_town::scenery()
+            .into_iter()
+            .filter_map(|scenery| scenery.collider);
+        Self::new(breakaway_town::level_without_pieces(), walls.collect())
+    }
+
+    pub fn new(level: Level, walls: Vec<Aabb>) -> Self {
+        let roads = Roads::new(&level.routes);
+        let mut stage = Self {
+            level,
+            walls,
+            roads,
+            ground: 0.0,
+        };
+        let mut heights: Vec<_> = stage.units().map(|target| stage.foot(target).y).collect();
+        heights.sort_unstable_by(f32::total_cmp);
+        stage.ground = heights.get(heights.len() / 2).copied().unwrap_or(0.0);
+        stage
+    }
+
+    pub fn physics(&self) -> PhysicsWorld {
+        let mut physics = PhysicsWorld::new();
+        physics.integration_parameters.dt = STEP;
+        let ground = ColliderBuilder::new(SharedShape::halfspace(Vector::Y));
+        physics.insert_collider(ground.translation(Vector::Y * self.ground), None);
+        for wall in &self.walls {
+            let [x, y, z] = wall.size().map(|length| 0.5 * length);
+            physics.insert_collider(
+                ColliderBuilder::cuboid(x, y, z).translation(wall.center().into()),
+                None,
+            );
+        }
+        physics
+    }
+
+    pub fn units(&self) -> impl Iterator<Item = Target> {
+        let sets = self.level.sets.iter().enumerate();
+        sets.flat_map(|(set, layout)| {
+            (0..layout.units.len() as u32).map(move |unit| Target { set, unit })
+        })
+    }
+
+    pub fn definition(&self, target: Target) -> &Definition {
+        &self.level.definitions[self.unit(target).definition as usize]
+    }
+
+    pub fn unit(&self, target: Target) -> &breakaway::Unit {
+        &self.level.sets[target.set].units[target.unit as usize]
+    }
+
+    pub fn placement(&self, target: Target) -> breakaway::Placement {
+        self.unit(target)
+            .placement
+            .within(&self.level.sets[target.set].origin)
+    }
+
+    fn foot(&self, target: Target) -> Vector {
+        self.placement(target).position.into()
+    }
+
+    /// The middle of its first hit box.
+    pub fn middle(&self, target: Target) -> Vector {
+        let hit_box = self.definition(target).hit_boxes_at(0)[0];
+        self.placement(target)
+            .transform_point(hit_box.center())
+            .into()
+    }
+
+    pub fn on_ground(&self, point: Vector) -> Vector {
+        point.with_y(self.ground)
+    }
+}
+
+pub fn pick<T: Copy>(items: &[T], rng: &mut Rng) -> Option<T> {
+    (!items.is_empty()).then(|| items[rng.u32(..items.len() as u32) as usize])
+}
+
+/// A level direction.
+pub fn any_way(rng: &mut Rng) -> Vector {
+    let (sin, cos) = (rng.f32() * std::f32::consts::TAU).sin_cos();
+    Vector::new(cos, 0.0, sin)
+}

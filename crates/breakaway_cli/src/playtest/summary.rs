@@ -1,0 +1,311 @@
+//! What a run did and what was wrong with it, for people and for scripts.
+
+use std::fmt;
+
+use breakaway::Stats;
+use serde::Serialize;
+
+use super::game::Game;
+use super::journal::Counts;
+use super::options::Options;
+use super::verdict::{Fault, Raises};
+use crate::log::{Entry, Note};
+use crate::outcome::Outcome;
+use crate::output::counted;
+
+/// Faults beyond this many are only counted.
+const MOST_FAULTS: usize = 20;
+
+#[derive(Serialize)]
+pub struct Summary {
+    level: String,
+    options: Options,
+    units: usize,
+    #[serde(flatten)]
+    counts: Counts,
+    predictions: u64,
+    rollbacks: u64,
+    claims: u64,
+    claims_refused: u64,
+    mismatched_units: usize,
+    /// Changes that the late joiners took in silence.
+    late_catch_ups: usize,
+    old_breaks_played: usize,
+    breaks_played_twice: usize,
+    bytes_to_clients: u64,
+    bytes_from_clients: u64,
+    largest_datagram: u32,
+    settling_seconds: f64,
+    pub faults: Vec<String>,
+}
+
+impl Summary {
+    pub fn of(game: &Game) -> Self {
+        let (authority, level) = (&game.authority.peer, &game.stage.level);
+        let served = authority.world.stats();
+        let of_clients = |figure: fn(Stats) -> u64| {
+            game.clients
+                .iter()
+                .map(|client| figure(client.peer.world.stats()))
+                .sum()
+        };
+        let late_lines = game
+            .clients
+            .iter()
+            .filter(|client| client.joins_at_tick > 0)
+            .flat_map(|client| &client.peer.journal.lines);
+        let mut summary = Self {
+            level: level.name.clone(),
+            options: Options {
+                late_joiners: Some(game.options.late_joiners() as u16),
+                ..game.options.clone()
+            },
+            units: level.unit_count(),
+            counts: authority.journal.counts,
+            predictions: of_clients(|stats| stats.predictions),
+            rollbacks: of_clients(|stats| stats.rollbacks),
+            claims: of_clients(|stats| stats.claims),
+            claims_refused: served.claims_refused,
+            mismatched_units: game.mismatched_units().count(),
+            late_catch_ups: late_lines
+                .filter(|line| {
+                    line.change()
+                        .is_some_and(|(_, change)| change.cause == "caught_up")
+                })
+                .count(),
+            old_breaks_played: 0,
+            breaks_played_twice: 0,
+            bytes_to_clients: served.bytes_sent,
+            bytes_from_clients: of_clients(|stats| stats.bytes_sent),
+            largest_datagram: game
+                .peers()
+                .map(|peer| peer.world.stats().largest_datagram)
+                .max()
+                .unwrap_or(0),
+            settling_seconds: ((game.now() - game.options.seconds) * 100.0).round() / 100.0,
+            faults: Vec::new(),
+        };
+        summary.find_faults(game);
+        summary
+    }
+
+    fn find_faults(&mut self, game: &Game) {
+        if let Some(first) = game.mismatched_units().next() {
+            let (count, set) = (
+                counted(self.mismatched_units, "unit"),
+                &game.stage.level.sets[first.set].name,
+            );
+            self.faults.push(format!(
+                "peers differ in {count}, such as unit {} of set `{set}`",
+                first.unit
+            ));
+        }
+        let absent = game.clients.iter().filter(|client| !client.has_caught_up);
+        self.faults
+            .extend(absent.map(|client| format!("{} never caught up", client.peer.name)));
+        let raises = Raises::of(&game.authority.peer.journal.lines);
+        for peer in game.peers() {
+            for play in raises.bad_plays(&peer.name, &peer.journal.lines) {
+                match play.fault {
+                    Fault::Old => self.old_breaks_played += 1,
+                    Fault::Twice => self.breaks_played_twice += 1,
+                }
+                self.faults.push(format!("{} {play}", peer.name));
+            }
+            for line in &peer.journal.lines {
+                if let Entry::Note(Note::Problem { message }) = &line.entry {
+                    self.faults
+                        .push(format!("{} at {:.2} s: {message}", peer.name, line.time));
+                }
+            }
+        }
+        if self.faults.len() > MOST_FAULTS {
+            let more = self.faults.drain(MOST_FAULTS..).count();
+            self.faults.push(format!("and {more} more"));
+        }
+    }
+
+    pub fn outcome(&self) -> Outcome {
+        if self.faults.is_empty() {
+            Outcome::Fine
+        } else {
+            Outcome::Fault
+        }
+    }
+}
+
+fn percent(part: u64, whole: u64) -> f64 {
+    100.0 * part as f64 / whole.max(1) as f64
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (options, counts) = (&self.options, &self.counts);
+        let (clients, rounds) = (
+            counted(options.clients.into(), "client"),
+            counted(options.rounds as usize, "round"),
+        );
+        writeln!(
+            f,
+            "{}: {}, {clients} ({} late), {} s in {rounds}, seed {}",
+            self.level,
+            counted(self.units, "unit"),
+            options.late_joiners(),
+            options.seconds,
+            options.seed
+        )?;
+        let network = if options.simulated {
+            "Simulated network"
+        } else {
+            "Encrypted UDP on loopback"
+        };
+        let loss = (options.loss * 1e4).round() / 100.0;
+        writeln!(
+            f,
+            "{network}: {} ± {} ms each way, {loss}% lost\n",
+            options.latency_ms, options.jitter_ms
+        )?;
+
+        let rate = self.bytes_to_clients as f64
+            / f64::from(options.clients.max(1))
+            / (options.seconds + self.settling_seconds);
+        for (name, figure, detail) in [
+            (
+                "breaks",
+                counts.breaks,
+                format!(
+                    "{} by links, {} by crates and walkers",
+                    counts.linked_breaks, counts.any_body_breaks
+                ),
+            ),
+            (
+                "hits",
+                counts.hit_raises,
+                "units raised by shots and explosions".to_owned(),
+            ),
+            ("respawns", counts.respawns, String::new()),
+            (
+                "predictions",
+                self.predictions,
+                format!(
+                    "{} rolled back ({:.1}%)",
+                    self.rollbacks,
+                    percent(self.rollbacks, self.predictions)
+                ),
+            ),
+            (
+                "claims",
+                self.claims,
+                format!(
+                    "{} refused ({:.1}%)",
+                    self.claims_refused,
+                    percent(self.claims_refused, self.claims)
+                ),
+            ),
+            (
+                "late catch-ups",
+                self.late_catch_ups as u64,
+                "changes that late joiners took in silence".to_owned(),
+            ),
+            (
+                "bytes to clients",
+                self.bytes_to_clients,
+                format!(
+                    "{rate:.0} a second each; the largest datagram had {}",
+                    self.largest_datagram
+                ),
+            ),
+        ] {
+            writeln!(
+                f,
+                "{}",
+                format!("  {name:17}{figure:>8}  {detail}").trim_end()
+            )?;
+        }
+        if self.faults.is_empty() {
+            return write!(
+                f,
+                "\nPassed: every client ended equal to the authority, and no break played twice or from before a join."
+            );
+        }
+        write!(f, "\nFAILED:")?;
+        self.faults
+            .iter()
+            .try_for_each(|fault| write!(f, "\n  {fault}"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use breakaway::Impact;
+    use clap::Parser;
+
+    use super::super::stage::Stage;
+    use super::*;
+
+    #[derive(Parser)]
+    struct Flags {
+        #[command(flatten)]
+        options: Options,
+    }
+
+    #[test]
+    fn a_real_run_passes_and_each_planted_fault_fails_it() {
+        let (stage, options) = (
+            Stage::town(),
+            Flags::parse_from(["", "--simulated", "--clients=2", "--seconds=6"]).options,
+        );
+        let spoilt = |spoil: fn(&mut Game)| {
+            let mut game = Game::new(&stage, &options).unwrap();
+            game.play().unwrap();
+            spoil(&mut game);
+            let summary = Summary::of(&game);
+            (
+                summary.outcome(),
+                [
+                    summary.mismatched_units,
+                    summary.old_breaks_played,
+                    summary.breaks_played_twice,
+                ],
+            )
+        };
+        assert_eq!(spoilt(|_| {}), (Outcome::Fine, [0, 0, 0]));
+
+        let (outcome, [mismatched, ..]) = spoilt(|game| {
+            let peer = &mut game.clients[0].peer;
+            let intact = game
+                .stage
+                .units()
+                .find(|&target| peer.is_standing(target))
+                .unwrap();
+            peer.world
+                .try_break_local(peer.sets[intact.set], intact.unit, Impact::default())
+                .unwrap();
+        });
+        assert!(outcome == Outcome::Fault && mismatched > 0);
+
+        let play_a_catch_up = |game: &mut Game| {
+            let change = game.clients[1]
+                .peer
+                .journal
+                .lines
+                .iter_mut()
+                .find_map(|line| match &mut line.entry {
+                    Entry::Change(change) if change.cause == "caught_up" => Some(change),
+                    _ => None,
+                });
+            change.unwrap().plays = true;
+        };
+        assert_eq!(spoilt(play_a_catch_up), (Outcome::Fault, [0, 1, 0]));
+
+        let play_again = |game: &mut Game| {
+            let lines = &mut game.clients[0].peer.journal.lines;
+            let played = lines
+                .iter()
+                .position(|line| line.change().is_some_and(|(_, change)| change.plays))
+                .unwrap();
+            lines.insert(played, lines[played].clone());
+        };
+        assert_eq!(spoilt(play_again), (Outcome::Fault, [0, 0, 1]));
+    }
+}

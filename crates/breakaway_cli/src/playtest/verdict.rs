@@ -1,0 +1,206 @@
+//! Judging what a peer played, from its log and the authority's alone.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use crate::log::{Change, Entry, Line, Note, Place};
+
+/// A confirmation this many seconds after a rollback is still the same break.
+const JUST_AFTER: f64 = 1.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    /// A break from before the peer joined.
+    Old,
+    Twice,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct BadPlay<'a> {
+    pub fault: Fault,
+    pub time: f64,
+    pub place: &'a Place,
+}
+
+impl fmt::Display for BadPlay<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let what = match self.fault {
+            Fault::Old => "played a break from before it joined",
+            Fault::Twice => "played a break twice",
+        };
+        write!(
+            f,
+            "{what}: unit {} of set `{}` at {:.2} s",
+            self.place.unit, self.place.set, self.time
+        )
+    }
+}
+
+/// By unit, when the authority raised it.
+pub struct Raises<'a>(BTreeMap<&'a Place, Vec<f64>>);
+
+#[derive(Default)]
+struct Seen {
+    /// The highest level shown since the unit was last lowered.
+    level: u8,
+    confirmed_plays: usize,
+    rolled_back: Option<(f64, u8)>,
+}
+
+impl<'a> Raises<'a> {
+    pub fn of(authority: &'a [Line]) -> Self {
+        let mut raises = BTreeMap::<_, Vec<_>>::new();
+        for (time, place, _) in changes(authority).filter(|(_, _, change)| change.new > change.old)
+        {
+            raises.entry(place).or_default().push(time);
+        }
+        Self(raises)
+    }
+
+    pub fn bad_plays<'l>(&self, peer: &str, log: &'l [Line]) -> Vec<BadPlay<'l>> {
+        let joined = log
+            .iter()
+            .find(|line| line.entry == Entry::Note(Note::Joined))
+            .map_or(0.0, |line| line.time);
+        let (mut units, mut bad) = (BTreeMap::<_, Seen>::new(), Vec::new());
+        for (time, place, change) in changes(log) {
+            let seen = units.entry(place).or_default();
+            let raises = self.0.get(place).map_or(0, |times| {
+                times
+                    .iter()
+                    .filter(|at| (joined..=time).contains(*at))
+                    .count()
+            });
+            let is_confirmed = change.plays && change.cause != "predicted";
+            seen.confirmed_plays += usize::from(is_confirmed);
+            let repeats_prediction = change.by.as_deref() == Some(peer)
+                && seen
+                    .rolled_back
+                    .is_some_and(|(at, level)| time - at < JUST_AFTER && change.new <= level);
+            let fault = match (change.plays, is_confirmed) {
+                (true, _) if change.new <= seen.level => Some(Fault::Twice),
+                (_, true) if raises == 0 => Some(Fault::Old),
+                (_, true) if seen.confirmed_plays > raises || repeats_prediction => {
+                    Some(Fault::Twice)
+                }
+                _ => None,
+            };
+            bad.extend(fault.map(|fault| BadPlay { fault, time, place }));
+            seen.level = if change.new < change.old {
+                change.new
+            } else {
+                seen.level.max(change.new)
+            };
+            seen.rolled_back = (change.cause == "rolled_back").then_some((time, change.old));
+        }
+        bad
+    }
+}
+
+fn changes(log: &[Line]) -> impl Iterator<Item = (f64, &Place, &Change)> {
+    log.iter().filter_map(|line| {
+        line.change()
+            .map(|(place, change)| (line.time, place, change))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each change is a time, the new level and its cause; a raise plays unless it is caught up.
+    fn log(joined: f64, changes: &[(f64, u8, &str)]) -> Vec<Line> {
+        let mut lines = vec![Line {
+            time: joined,
+            place: None,
+            entry: Entry::Note(Note::Joined),
+        }];
+        let mut old = 0;
+        for &(time, new, cause) in changes {
+            let plays = matches!(cause, "predicted" | "confirmed");
+            let change = Change {
+                old,
+                new,
+                cause: cause.to_owned(),
+                plays,
+                by: Some("client-0".to_owned()),
+            };
+            lines.push(Line {
+                time,
+                place: Some(Place {
+                    set: "fence".to_owned(),
+                    unit: 7,
+                }),
+                entry: Entry::Change(change),
+            });
+            old = new;
+        }
+        lines
+    }
+
+    fn faults(joined: f64, changes: &[(f64, u8, &str)]) -> Vec<Fault> {
+        let authority = log(
+            0.0,
+            &[
+                (2.0, 1, "confirmed"),
+                (12.0, 0, "respawned"),
+                (14.0, 1, "confirmed"),
+            ],
+        );
+        Raises::of(&authority)
+            .bad_plays("client-0", &log(joined, changes))
+            .iter()
+            .map(|play| play.fault)
+            .collect()
+    }
+
+    #[test]
+    fn each_break_may_play_once() {
+        assert_eq!(
+            faults(
+                0.0,
+                &[
+                    (1.9, 1, "predicted"),
+                    (12.1, 0, "respawned"),
+                    (14.1, 1, "confirmed")
+                ]
+            ),
+            []
+        );
+        assert_eq!(
+            faults(
+                5.0,
+                &[
+                    (5.2, 1, "caught_up"),
+                    (12.1, 0, "respawned"),
+                    (14.1, 1, "confirmed")
+                ]
+            ),
+            []
+        );
+    }
+
+    #[test]
+    fn a_break_from_before_joining_may_not_play() {
+        assert_eq!(faults(2.1, &[(2.3, 1, "confirmed")]), [Fault::Old]);
+    }
+
+    #[test]
+    fn a_second_play_is_found_by_whatever_route() {
+        for changes in [
+            &[(1.9, 1, "predicted"), (2.1, 1, "confirmed")][..],
+            &[
+                (2.1, 1, "confirmed"),
+                (2.2, 0, "respawned"),
+                (2.3, 1, "confirmed"),
+            ],
+            &[
+                (0.6, 1, "predicted"),
+                (2.1, 0, "rolled_back"),
+                (2.2, 1, "confirmed"),
+            ],
+        ] {
+            assert_eq!(faults(0.0, changes), [Fault::Twice], "{changes:?}");
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! Hits and explosions: the shooter predicts them, and the authority applies them.
+
+use breakaway::{Error, Hit, Impact, RadialHit, Role};
+use fastrand::Rng;
+use rapier3d::prelude::Vector;
+
+use super::journal::name_of;
+use super::messages::Shot;
+use super::peer::Peer;
+use super::stage::{Stage, pick};
+use crate::log::Note;
+
+const RANGE: f32 = 40.0;
+/// A shot of this kind strikes everything within the radius.
+const EXPLOSION: &str = "explosion";
+const BLAST_RADIUS: f32 = 4.0;
+
+/// A shot at a unit nearby, of a kind and strength that one of its hit responses answers. It may
+/// strike another unit on the way.
+pub fn aim(peer: &Peer, stage: &Stage, muzzle: Vector, tick: u64, rng: &mut Rng) -> Option<Shot> {
+    let mut seen = peer.standing_near(muzzle, RANGE);
+    seen.retain(|&target| !stage.definition(target).hit_responses.is_empty());
+    let wanted = pick(&seen, rng)?;
+    let response = rng.choice(&stage.definition(wanted).hit_responses)?;
+    let direction = (stage.middle(wanted) - muzzle).try_normalize()?.to_array();
+    let struck = peer
+        .world
+        .cast_ray(muzzle.to_array(), direction, 2.0 * RANGE)?;
+    let any_kind = if rng.u8(..3) == 0 {
+        EXPLOSION
+    } else {
+        "bullet"
+    };
+    Some(Shot {
+        tick,
+        target: peer.target(struck.set, struck.unit)?,
+        kind: response.kind.as_deref().unwrap_or(any_kind).to_owned(),
+        strength: response.min_strength.max(1.0),
+        point: struck.point,
+        direction,
+    })
+}
+
+pub fn land(peer: &mut Peer, shot: &Shot, shooter: u32, now: f64) -> Result<(), Error> {
+    let (set, unit) = (
+        *peer.sets.get(shot.target.set).ok_or(Error::StaleSet)?,
+        shot.target.unit,
+    );
+    let (world, is_authority) = (&mut peer.world, peer.role == Role::Authority);
+    let before = world.units(set)?.unit_level(unit);
+    if shot.kind == EXPLOSION {
+        let blast = RadialHit::new(&shot.kind, shot.strength, shot.point, BLAST_RADIUS).by(shooter);
+        if is_authority {
+            world.apply_radial_hit_on_authority(&blast)
+        } else {
+            world.predict_radial_hit(&blast)
+        }?;
+    } else {
+        let impact = Impact::default()
+            .at(shot.point)
+            .with_velocity(shot.direction.map(|d| d * 30.0))
+            .by(shooter);
+        let hit = Hit::new(&shot.kind, shot.strength).with_impact(impact);
+        if is_authority {
+            world.apply_hit_on_authority(set, unit, &hit)
+        } else {
+            world.predict_hit(set, unit, &hit)
+        }?;
+    }
+    let raised = world.units(set)?.unit_level(unit) > before;
+    let note = Note::Hit {
+        by: name_of(shooter),
+        hit: shot.kind.clone(),
+        strength: shot.strength,
+        raised,
+    };
+    peer.journal.note_on(&peer.world, now, (set, unit), note);
+    peer.journal.take_events(&mut peer.world, &peer.name, now);
+    Ok(())
+}
