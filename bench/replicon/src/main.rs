@@ -1,3 +1,105 @@
-//! The bevy_replicon side of Breakaway's benchmark, apart so that the everyday build has no Bevy.
+//! The bevy_replicon side of the `idle`, `busy` and `join` rows. `breakaway_bench` starts it.
+//!
+//! A broken prop is an entity that holds its index. The index never changes, so it is replicated
+//! once, which spares replicon its search for changes. Only the server's frame is timed.
 
-fn main() {}
+#[path = "../../src/clock.rs"]
+mod clock;
+#[path = "../../src/script.rs"]
+mod script;
+
+use std::error::Error;
+use std::io;
+
+use bevy::prelude::*;
+use bevy::state::app::StatesPlugin;
+use bevy_replicon::prelude::*;
+use bevy_replicon::test_app::ServerTestAppExt;
+use serde::{Deserialize, Serialize};
+
+use clock::timed;
+use script::{Outcome, Script};
+
+#[derive(Component, Serialize, Deserialize)]
+#[component(immutable)]
+struct Broken(u32);
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let script = serde_json::from_reader(io::stdin().lock())
+        .map_err(|error| format!("expected a script from breakaway_bench on stdin: {error}"))?;
+    println!("{}", serde_json::to_string(&run(&script))?);
+    Ok(())
+}
+
+fn run(script: &Script) -> Outcome {
+    let mut server = app();
+    let mut clients: Vec<App> = (0..script.clients).map(|_| app()).collect();
+    for client in &mut clients {
+        server.connect_client(client);
+    }
+    let mut entities = vec![Entity::PLACEHOLDER; script.units as usize];
+    let mut tick = |breaks: &[u32], respawns: &[u32]| {
+        let ((), seconds) = timed(|| {
+            for &unit in respawns {
+                server.world_mut().despawn(entities[unit as usize]);
+            }
+            for &unit in breaks {
+                entities[unit as usize] = server.world_mut().spawn((Replicated, Broken(unit))).id();
+            }
+            server.update();
+        });
+        for client in &mut clients {
+            server.exchange_with_client(client);
+            client.update();
+        }
+        seconds
+    };
+
+    tick(&script.broken_at_first, &[]);
+    let idle = (0..script.idle_ticks).map(|_| tick(&[], &[])).collect();
+    let busy = script.busy_ticks.iter();
+    let busy = busy.map(|t| tick(&t.breaks, &t.respawns)).collect();
+
+    let (joiner, join_bytes) = join(&mut server);
+    clients.push(joiner);
+    Outcome {
+        idle,
+        busy,
+        join_bytes,
+        broken_on_clients: clients.iter_mut().map(broken_units).collect(),
+    }
+}
+
+fn app() -> App {
+    let mut app = App::new();
+    let replicon = RepliconPlugins.set(ServerPlugin::new(PostUpdate));
+    app.add_plugins((MinimalPlugins, StatesPlugin, replicon))
+        .replicate_once::<Broken>()
+        .finish();
+    app
+}
+
+/// Connects one more client, and counts the bytes that reach it.
+fn join(server: &mut App) -> (App, usize) {
+    #[derive(Resource, Default)]
+    struct Received(usize);
+
+    let mut client = app();
+    let channels = client.world().resource::<RepliconChannels>();
+    let channels = 0..channels.server_channels().len();
+    let count = move |messages: Res<ClientMessages>, mut received: ResMut<Received>| {
+        let all = channels.clone().flat_map(|c| messages.iter_received(c));
+        received.0 += all.map(|message| message.len()).sum::<usize>();
+    };
+    client.init_resource::<Received>().add_systems(First, count);
+    server.connect_client(&mut client);
+    let bytes = client.world().resource::<Received>().0;
+    (client, bytes)
+}
+
+fn broken_units(client: &mut App) -> Vec<u32> {
+    let mut query = client.world_mut().query::<&Broken>();
+    let mut units: Vec<u32> = query.iter(client.world()).map(|broken| broken.0).collect();
+    units.sort_unstable();
+    units
+}

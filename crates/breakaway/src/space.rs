@@ -2,13 +2,14 @@
 //!
 //! Metres, Y up, right-handed. A rotation is a quaternion `[x, y, z, w]`.
 
-use glam::{Mat3A, Quat, Vec3, Vec3A};
+use glam::{Mat3A, Quat, Vec3, Vec3A, Vec4};
 
 use crate::limits::MAX_COORDINATE;
 
 /// Whether every coordinate is a number of a size that we can compute with.
+#[inline]
 pub(crate) fn is_in_range(v: [f32; 3]) -> bool {
-    v.iter().all(|c| c.abs() <= MAX_COORDINATE)
+    Vec3A::from(v).abs().cmple(Vec3A::splat(MAX_COORDINATE)).all()
 }
 
 /// Whether a quaternion can be normalised.
@@ -62,18 +63,26 @@ impl Pose {
         (self.quat() * Vec3::from(point.into()) + self.origin()).into()
     }
 
+    #[inline]
     pub(crate) fn origin(&self) -> Vec3 {
         self.position.into()
     }
 
+    #[inline]
     pub(crate) fn quat(&self) -> Quat {
         Quat::from_array(self.rotation)
     }
 
     /// The pose with a unit quaternion, or none if it holds NaN or is out of range.
+    #[inline]
     pub(crate) fn checked(&self) -> Option<Self> {
-        (is_in_range(self.position) && is_rotation(self.rotation))
-            .then(|| Self::new(self.position, self.quat().normalize()))
+        // Nearly every pose is normalised already, and a query would wait on the square root.
+        let is_unit = (self.quat().length_squared() - 1.0).abs() <= 2.0 * f32::EPSILON;
+        match is_in_range(self.position) {
+            true if is_unit => Some(*self),
+            true if is_rotation(self.rotation) => Some(Self::new(self.position, self.quat().normalize())),
+            _ => None,
+        }
     }
 }
 
@@ -204,17 +213,21 @@ impl Aabb {
     }
 
     /// Whether it holds no point at all.
+    #[inline]
     pub fn is_empty(&self) -> bool {
         !Vec3::from(self.min).cmple(self.max.into()).all()
     }
 
     /// Whether the two share a point.
+    #[inline]
     pub fn intersects(&self, other: &Self) -> bool {
-        (0..3).all(|i| self.min[i] <= other.max[i] && other.min[i] <= self.max[i])
+        let reaches = |a: &Self, b: &Self| Vec3A::from(a.min).cmple(b.max.into());
+        (reaches(self, other) & reaches(other, self)).all()
     }
 
     /// The box around both.
     #[must_use]
+    #[inline]
     pub fn union(&self, other: &Self) -> Self {
         Self::new(
             Vec3::from(self.min).min(other.min.into()),
@@ -224,6 +237,7 @@ impl Aabb {
 
     /// Larger by `margin` on every side.
     #[must_use]
+    #[inline]
     pub fn grown(&self, margin: f32) -> Self {
         Self::new(Vec3::from(self.min) - margin, Vec3::from(self.max) + margin)
     }
@@ -293,6 +307,7 @@ impl Shape {
     }
 
     /// Every shape is a box, perhaps flat or a point, rounded by a radius.
+    #[inline]
     pub(crate) fn core_and_radius(&self) -> (Vec3, f32) {
         match *self {
             Self::Cuboid { half_extents } => (half_extents.into(), 0.0),
@@ -304,12 +319,11 @@ impl Shape {
         }
     }
 
+    #[inline]
     pub(crate) fn is_valid(&self) -> bool {
         let (core, radius) = self.core_and_radius();
-        core.extend(radius)
-            .to_array()
-            .iter()
-            .all(|c| (0.0..=MAX_COORDINATE).contains(c))
+        let sizes = core.extend(radius);
+        (sizes.cmpge(Vec4::ZERO) & sizes.cmple(Vec4::splat(MAX_COORDINATE))).all()
     }
 
     pub(crate) fn grown(&self, margin: f32) -> Self {

@@ -4,8 +4,7 @@
 //! nine across an edge of each. On each axis a steady motion overlaps for one span of time, so
 //! the boxes first touch when the last of the spans begins. Nothing is stepped, so nothing tunnels.
 
-use glam::{Mat3A, Vec3A, Vec3Swizzles, Vec4};
-use wide::f32x4;
+use glam::{Mat3A, Vec3A, Vec3Swizzles};
 
 use super::vectors::slowness;
 
@@ -101,71 +100,63 @@ impl MovingBox {
     }
 
     /// The normal of the face that it comes in by, or the shortest way out if it starts inside.
-    #[inline]
+    #[inline(always)]
     pub fn normal(&self, still: Vec3A, starts_inside: bool) -> Vec3A {
-        let shadows = self.shadows(still);
-        let length_squared = |axis: Vec3A| (axis * axis).yzx() + (axis * axis).zxy();
-        let Mat3A {
-            x_axis: x,
-            y_axis: y,
-            z_axis: z,
-        } = self.axes;
-        let lengths_squared = [length_squared(x), length_squared(y), length_squared(z)];
-        let mut scores = [Vec3A::ZERO; 5];
         if starts_inside {
-            for i in 0..5 {
-                scores[i] = shadows[i].offset.abs() - shadows[i].reach;
-            }
-            for i in 0..3 {
-                scores[2 + i] /= lengths_squared[i].sqrt();
-            }
+            let axis = self.best_axis(still, |shadows, length| (shadows.offset.abs() - shadows.reach) / length);
+            let side = axis.dot(self.center);
+            axis * 1f32.copysign(if side == 0.0 { -axis.dot(self.motion) } else { side })
         } else {
-            for i in 0..5 {
-                scores[i] = shadows[i].span().0;
-            }
+            let axis = self.best_axis(still, |shadows, _| shadows.span().0);
+            axis * 1f32.copysign(-axis.dot(self.motion))
         }
-        for i in 0..3 {
-            let is_axis = lengths_squared[i].cmpgt(Vec3A::splat(1e-6));
-            scores[2 + i] = Vec3A::select(is_axis, scores[2 + i], Vec3A::NEG_INFINITY);
-        }
-        let best = scores.into_iter().fold(Vec3A::NEG_INFINITY, Vec3A::max);
-        let best = Vec3A::splat(best.max_element());
-        let winners = (0..5).fold(1 << 14, |bits, i| {
-            bits | scores[i].cmpeq(best).bitmask() << (3 * i)
-        });
-        let winner = winners.trailing_zeros() as usize;
-        // Picked by index: a branch here would be guessed wrong half the time.
-        let (along, moving) = (Vec3A::AXES[winner % 3], [x, y, z]);
-        let across = along.cross(moving[(winner / 3 + 1) % 3]);
-        let axis = [along, moving[winner % 3], across][(winner / 3).min(2)].normalize_or(Vec3A::Y);
-        let side = match axis.dot(self.center) {
-            side if starts_inside && side != 0.0 => side,
-            _ => -axis.dot(self.motion),
+    }
+
+    /// Of the fifteen, the axis with the highest score, which is given its shadows and its length.
+    #[inline(always)]
+    fn best_axis(&self, still: Vec3A, score: impl Fn(&Shadows, Vec3A) -> Vec3A) -> Vec3A {
+        let shadows = self.shadows(still);
+        let moving = [self.axes.x_axis, self.axes.y_axis, self.axes.z_axis];
+        let score_across = |j: usize| {
+            let squares = moving[j] * moving[j];
+            let length = (squares.yzx() + squares.zxy()).sqrt();
+            let is_axis = length.cmpgt(Vec3A::splat(1e-3));
+            Vec3A::select(is_axis, score(&shadows[2 + j], length), Vec3A::NEG_INFINITY)
         };
-        axis * 1f32.copysign(side)
+        let scores = [
+            score(&shadows[0], Vec3A::ONE),
+            score(&shadows[1], Vec3A::ONE),
+            score_across(0),
+            score_across(1),
+            score_across(2),
+        ];
+        let best = scores[0].max(scores[1]).max(scores[2].max(scores[3])).max(scores[4]);
+        let best = best.max(best.yzx()).max(best.zxy());
+        let winners = (0..5).fold(0, |bits, i| bits | scores[i].cmpeq(best).bitmask() << (3 * i));
+        // Picked by index, since a branch on which face it is would be guessed wrong half the time.
+        let faces = [Vec3A::X, Vec3A::Y, Vec3A::Z, moving[0], moving[1], moving[2]];
+        match winners.trailing_zeros() as usize {
+            face @ 0..6 => faces[face],
+            edge => faces[edge % 3].cross(moving[(edge / 3 + 1) % 3]).normalize_or(Vec3A::Y),
+        }
     }
 
     /// The middle of what it shares with the still box where it now is, within `tolerance`.
     ///
     /// Every corner of the shared part ends an edge of one box, cut to the other. So the mean of
     /// the cut edges lies in it, be it a point, a line, a face or a volume.
-    #[inline]
+    #[inline(always)]
     pub fn middle_of_overlap(&self, still: Vec3A, tolerance: f32) -> Vec3A {
         let inverse = self.axes.transpose();
-        let (own, own_count) = cut_edges(self.center, &self.axes, self.half, still + tolerance);
-        let (other, other_count) = cut_edges(
-            -(inverse * self.center),
-            &inverse,
-            still,
-            self.half + tolerance,
-        );
+        let (own, own_count) = cut_edges(self.center, &inverse, self.half, still + tolerance);
+        let (other, other_count) = cut_edges(-(inverse * self.center), &self.axes, still, self.half + tolerance);
         let count = own_count + other_count;
         let middle = if count > 0.0 {
             (self.center * own_count + self.axes * own + other) / count
         } else {
             self.center
         };
-        middle.clamp(-still, still)
+        middle.max(-still).min(still)
     }
 }
 
@@ -180,49 +171,36 @@ fn common_start<const N: usize>(shadows: [Shadows; N]) -> Option<f32> {
     (enter <= leave.min_element()).then_some(enter.abs())
 }
 
-/// Cuts a box's twelve edges, four at a time, to the box of half extents `within` on the origin.
-/// Gives the sum of the middles of what is left, in the cut box's own frame, and their number.
+/// Cuts a box's twelve edges to the box of half extents `within` on the origin, whose axes it sees
+/// as `planes`. Gives the sum of the middles of what is left, in its own frame, and their number.
+///
+/// Each lane is one direction of edge, and the four edges in a direction differ in which way they
+/// lie along the next axis and along the one after.
 #[inline(always)]
-fn cut_edges(center: Vec3A, axes: &Mat3A, half: Vec3A, within: Vec3A) -> (Vec3A, f32) {
-    let Mat3A {
-        x_axis: x,
-        y_axis: y,
-        z_axis: z,
-    } = *axes;
-    let a = cut_parallel_edges(center, [x, y, z], half, within);
-    let b = cut_parallel_edges(center, [y, z, x], half.yzx(), within);
-    let c = cut_parallel_edges(center, [z, x, y], half.zxy(), within);
-    let sums = [
-        a[0] + b[2] + c[1],
-        a[1] + b[0] + c[2],
-        a[2] + b[1] + c[0],
-        a[3] + b[3] + c[3],
-    ];
-    let [e, f, g, h] = f32x4::transpose(sums);
-    let total = Vec4::from_array(((e + f) + (g + h)).to_array());
-    (Vec3A::from_vec4(total), total.w)
-}
+fn cut_edges(center: Vec3A, planes: &Mat3A, half: Vec3A, within: Vec3A) -> (Vec3A, f32) {
+    let (mut from, mut to) = ([-half; 4], [half; 4]);
+    let mut cut = |plane: Vec3A, center: f32, within: f32| {
+        let (slowness, lever) = (slowness(plane), plane * half);
+        let (middle, reach) = (slowness * -center, slowness.abs() * within);
+        let (enter, leave) = (middle - reach, middle + reach);
+        let alike = (lever.yzx() + lever.zxy()) * slowness;
+        let unlike = (lever.yzx() - lever.zxy()) * slowness;
+        for (edge, shift) in [alike, unlike, -unlike, -alike].into_iter().enumerate() {
+            from[edge] = from[edge].max(enter - shift);
+            to[edge] = to[edge].min(leave - shift);
+        }
+    };
+    cut(planes.x_axis, center.x, within.x);
+    cut(planes.y_axis, center.y, within.y);
+    cut(planes.z_axis, center.z, within.z);
 
-/// For each edge along the first of `axes`: the middle of what is left, along each of them, and 1.
-/// All are 0 for an edge of which nothing is left.
-#[inline(always)]
-fn cut_parallel_edges(center: Vec3A, axes: [Vec3A; 3], half: Vec3A, within: Vec3A) -> [f32x4; 4] {
-    let second = f32x4::from([1.0, 1.0, -1.0, -1.0]) * half.y;
-    let third = f32x4::from([1.0, -1.0, 1.0, -1.0]) * half.z;
-    let slowness = slowness(axes[0]);
-    let reach = within * slowness.abs();
-    let (base, per_second, per_third) = (center * slowness, axes[1] * slowness, axes[2] * slowness);
-    let (mut from, mut to) = (f32x4::splat(-half.x), f32x4::splat(half.x));
-    for i in 0..3 {
-        let past = second * per_second[i] + third * per_third[i] + base[i];
-        from = from.fast_max(f32x4::splat(-reach[i]) - past);
-        to = to.fast_min(f32x4::splat(reach[i]) - past);
+    let (mut ends, mut kept) = (Vec3A::ZERO, [Vec3A::ZERO; 4]);
+    for edge in 0..4 {
+        let is_kept = from[edge].cmple(to[edge]);
+        ends += Vec3A::select(is_kept, from[edge] + to[edge], Vec3A::ZERO);
+        kept[edge] = Vec3A::select(is_kept, Vec3A::ONE, Vec3A::ZERO);
     }
-    let kept = from.simd_le(to);
-    [
-        kept & ((from + to) * 0.5),
-        kept & second,
-        kept & third,
-        kept & f32x4::ONE,
-    ]
+    let (alike, unlike) = (kept[0] - kept[3], kept[1] - kept[2]);
+    let sum = ends * 0.5 + ((alike + unlike).zxy() + (alike - unlike).yzx()) * half;
+    (sum, ((kept[0] + kept[1]) + (kept[2] + kept[3])).element_sum())
 }

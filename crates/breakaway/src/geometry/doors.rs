@@ -1,7 +1,7 @@
 //! Ways into the tree close to its leaves, so that a small query costs the same in any size of set.
 //!
 //! A grid lies over the set. Each cell has a door: an extra node whose children are the lowest
-//! sixteen nodes of the tree that between them hold everything in the cell and in a margin beyond
+//! sixteen nodes of the tree that between them hold everything in the cell and in a margin around
 //! it. A query that starts in the cell and ends within the margin need look at no others.
 //!
 //! In an even field those children are leaves. In a crowded cell they are nodes further up, and
@@ -14,8 +14,8 @@ use super::vectors::whole;
 
 /// Few enough that the leaves around a cell mostly fit one door. It costs 4 bytes an item.
 const LEAVES_PER_DOOR: usize = 3;
-/// In metres: a car at any angle, with a tick's motion. Large cells get a quarter of their size.
-const MIN_MARGIN: f32 = 8.0;
+/// In metres: half a car at any angle, and a tick's motion. Large cells get an eighth of their size.
+const MIN_MARGIN: f32 = 4.0;
 
 #[derive(Debug)]
 pub(super) struct Door {
@@ -30,8 +30,7 @@ pub(super) struct Doors {
     last_cell: Vec3A,
     cell_size: f32,
     cells_per_metre: f32,
-    /// The size of a cell with its margin.
-    span: f32,
+    margin: f32,
     strides: UVec3,
     doors: Vec<Door>,
 }
@@ -45,7 +44,7 @@ impl Doors {
         }
         let grid = bulk_of(&bounds[0]);
         let cells_along = |cell_size: f32| (grid.size() / cell_size).round().max(Vec3A::ONE);
-        let mut cell_size = MIN_MARGIN / 2.0;
+        let mut cell_size = MIN_MARGIN;
         while cells_along(cell_size).element_product() > (bounds[0].len() / LEAVES_PER_DOOR) as f32
         {
             cell_size *= 1.02;
@@ -59,7 +58,7 @@ impl Doors {
             last_cell: cells.as_vec3a() - 1.0,
             cell_size,
             cells_per_metre: cell_size.recip(),
-            span: cell_size + MIN_MARGIN.max(cell_size / 4.0),
+            margin: MIN_MARGIN.max(cell_size / 8.0),
             strides: UVec3::new(1, cells.x, cells.x * cells.y),
             doors: Vec::with_capacity(cells.element_product() as usize),
         };
@@ -74,12 +73,14 @@ impl Doors {
         Some(doors)
     }
 
-    /// The door that leads to everything in `region`, if one does.
+    /// The door that leads to everything in `region`, if the one at the point `within` it does.
+    ///
+    /// A sweep knows its start well before its bounds, and the door can be fetched meanwhile.
     #[inline(always)]
-    pub fn door_for(&self, region: &Bounds) -> Option<&Door> {
-        let region = region.clamped_to(self.grid);
-        let cell = whole(((region.min - self.grid.min) * self.cells_per_metre).min(self.last_cell));
-        let served = self.served_by(cell);
+    pub fn door_for(&self, region: &Bounds, within: Vec3A) -> Option<&Door> {
+        let cell = (within - self.grid.min) * self.cells_per_metre;
+        let cell = whole(cell.max(Vec3A::ZERO).min(self.last_cell));
+        let (served, region) = (self.served_by(cell), region.clamped_to(self.grid));
         (served.min.cmple(region.min) & region.max.cmple(served.max))
             .all()
             .then(|| &self.doors[cell.dot(self.strides) as usize])
@@ -87,10 +88,10 @@ impl Doors {
 
     #[inline(always)]
     fn served_by(&self, cell: UVec3) -> Bounds {
-        let min = self.grid.min + cell.as_ivec3().as_vec3a() * self.cell_size;
+        let corner = self.grid.min + cell.as_ivec3().as_vec3a() * self.cell_size;
         Bounds {
-            min,
-            max: min + self.span,
+            min: corner - self.margin,
+            max: corner + (self.cell_size + self.margin),
         }
     }
 }

@@ -5,6 +5,8 @@
 //! pointers, costs under 13 bytes a box, and is five rows deep for a million. A small query
 //! skips the upper rows, by one of the [`Doors`].
 
+use glam::Vec3A;
+
 use super::doors::Doors;
 use super::node::{Bounds, Node, NodeId, Path, WIDTH, set_bits};
 use super::order;
@@ -67,13 +69,15 @@ impl BoxIndex {
     #[inline]
     pub fn for_each_near(&self, region: &Aabb, f: impl FnMut(u32)) {
         if !region.is_empty() {
-            self.for_each_meeting(&region.into(), f);
+            let region = Bounds::from(region);
+            self.for_each_meeting(&region, region.center(), f);
         }
     }
 
+    /// As [`for_each_near`](Self::for_each_near), given a point near the middle of `region`.
     #[inline]
-    pub(super) fn for_each_meeting(&self, region: &Bounds, mut f: impl FnMut(u32)) {
-        if let Some(door) = self.doors.as_ref().and_then(|doors| doors.door_for(region)) {
+    pub(super) fn for_each_meeting(&self, region: &Bounds, middle: Vec3A, mut f: impl FnMut(u32)) {
+        if let Some(door) = self.doors.as_ref().and_then(|doors| doors.door_for(region, middle)) {
             let picked = door.node.meeting(region);
             self.visit_meeting(picked, |child| door.children[child % WIDTH], region, &mut f);
         } else if !self.leaves.is_empty() {

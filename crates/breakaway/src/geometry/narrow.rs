@@ -84,30 +84,31 @@ impl Approach {
     #[inline]
     pub fn point_and_normal(&self, fraction: f32) -> (Vec3A, Vec3A) {
         let (then, still) = (self.core.advanced(fraction), self.still);
-        let starts_inside = fraction == 0.0;
-        let tolerance = (self.core.center.abs() + self.core.half).element_sum() * 1e-6 + 1e-5;
-        if self.radius > 0.0 {
-            let (on_core, on_box) = round::closest_points(&then, still);
-            let apart = on_core - on_box;
-            let normal = if apart.length() > tolerance {
-                apart.normalize()
-            } else {
-                self.core.normal(still, starts_inside)
-            };
-            (on_box, normal)
-        } else if self.is_ray() {
-            let upright = MovingBox {
-                axes: Mat3A::IDENTITY,
-                ..self.core
-            };
-            (
-                then.center.clamp(-still, still),
-                upright.normal(still, starts_inside),
-            )
-        } else {
-            let point = then.middle_of_overlap(still, tolerance);
-            (point, self.core.normal(still, starts_inside))
+        if self.radius > 0.0 || self.is_ray() {
+            return self.round_point_and_normal(fraction);
         }
+        let point = then.middle_of_overlap(still, self.tolerance());
+        (point, self.core.normal(still, fraction == 0.0))
+    }
+
+    #[inline(never)]
+    fn round_point_and_normal(&self, fraction: f32) -> (Vec3A, Vec3A) {
+        let (on_core, on_box) = round::closest_points(&self.core.advanced(fraction), self.still);
+        let apart = on_core - on_box;
+        if self.radius > 0.0 && apart.length() > self.tolerance() {
+            return (on_box, apart.normalize());
+        }
+        // A point has no axes of its own, and must come in by one of the box's faces.
+        let is_point = self.core.half == Vec3A::ZERO;
+        let axes = if is_point { Mat3A::IDENTITY } else { self.core.axes };
+        let core = MovingBox { axes, ..self.core };
+        (on_box, core.normal(self.still, fraction == 0.0))
+    }
+
+    /// How far rounding may leave the shape from the box at the moment of contact, in metres.
+    #[inline]
+    fn tolerance(&self) -> f32 {
+        (self.core.center.abs() + self.core.half).element_sum() * 1e-6 + 1e-5
     }
 }
 

@@ -233,7 +233,7 @@ impl Geometry {
                 min: sweep.motion.min(Vec3A::ZERO) - reach + sweep.start,
                 max: sweep.motion.max(Vec3A::ZERO) + reach + sweep.start,
             };
-            self.index.for_each_meeting(&region, |unit| _ = f(unit));
+            self.index.for_each_meeting(&region, sweep.start, |unit| _ = f(unit));
         } else {
             self.index
                 .for_each_along(&Path::new(sweep.start, reach, sweep.motion), f);

@@ -2,7 +2,7 @@
 //!
 //! Queries see hit boxes at the shown level, change nothing, and find nothing if given NaN.
 
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 
 use super::state::World;
 use crate::definition::Collision;
@@ -185,10 +185,10 @@ fn swept(bounds: Aabb, motion: Vec3) -> Aabb {
 }
 
 /// A box around a moving shape however it is turned: loose, but enough to choose sets by.
+#[inline]
 pub(super) fn roughly_swept(shape: &Shape, pose: &Pose, motion: Vec3) -> Aabb {
     let (core, radius) = shape.core_and_radius();
-    swept(
-        Aabb::new(pose.position, pose.position).grown(core.element_sum() + radius),
-        motion,
-    )
+    let (start, reach) = (Vec3A::from(pose.position), core.element_sum() + radius);
+    let end = start + Vec3A::from(motion);
+    Aabb::new(start.min(end) - reach, start.max(end) + reach)
 }

@@ -48,6 +48,7 @@ impl Frame {
         }
     }
 
+    #[inline]
     pub(super) fn vector_in(&self, vector: Vec3) -> Vec3 {
         if self.is_turned {
             self.pose.quat().conjugate() * vector
@@ -56,6 +57,7 @@ impl Frame {
         }
     }
 
+    #[inline]
     pub(super) fn vector_out(&self, vector: Vec3) -> Vec3 {
         if self.is_turned {
             self.pose.quat() * vector
@@ -64,14 +66,17 @@ impl Frame {
         }
     }
 
+    #[inline]
     pub(super) fn point_in(&self, point: Vec3) -> Vec3 {
         self.vector_in(point - self.pose.origin())
     }
 
+    #[inline]
     pub(super) fn point_out(&self, point: Vec3) -> Vec3 {
         self.vector_out(point) + self.pose.origin()
     }
 
+    #[inline]
     pub(super) fn pose_in(&self, pose: &Pose) -> Pose {
         let rotation = if self.is_turned {
             self.pose.quat().conjugate() * pose.quat()
@@ -96,6 +101,7 @@ impl Frame {
         bounds.placed(&self.pose.into())
     }
 
+    #[inline]
     pub(super) fn contact_out(&self, contact: Contact) -> Contact {
         Contact {
             point: self.point_out(contact.point),
@@ -130,6 +136,7 @@ pub(super) struct Set {
 }
 
 impl Set {
+    #[inline]
     pub(super) fn id(&self, slot: u32) -> SetId {
         SetId {
             slot,
@@ -142,6 +149,7 @@ impl Set {
         self.kept.as_ref().unwrap_or(&self.units)
     }
 
+    #[inline]
     pub(super) fn layout(&self) -> Option<&Layout> {
         self.props.as_ref().map(|props| &props.layout)
     }
@@ -169,11 +177,13 @@ impl Set {
         }
     }
 
+    #[inline]
     pub(super) fn definition_of(&self, unit: u32) -> Option<&Definition> {
         self.layout().map(|layout| layout.definition_of(unit))
     }
 
     /// The level that the authority's calls read, or else the shown one.
+    #[inline]
     pub(super) fn level(&self, unit: u32, is_confirmed: bool) -> u8 {
         if is_confirmed {
             self.units.confirmed_unit_level(unit)
@@ -182,6 +192,7 @@ impl Set {
         }
     }
 
+    #[inline]
     pub(super) fn max_level_of(&self, unit: u32) -> u8 {
         match self.units.max_level() {
             1 => 1,

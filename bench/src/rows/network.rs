@@ -1,0 +1,147 @@
+//! A server and its clients on a perfect network in memory, with only the server on the clock.
+
+use breakaway::{ClientId, Error, Impact, Peer, Role, SetId, World};
+
+use crate::Result;
+use crate::clock::timed;
+use crate::scene::{Scene, TICK_SECONDS};
+
+pub struct Network {
+    pub server: World,
+    pub set: SetId,
+    clients: Vec<(World, SetId)>,
+    ticks: u32,
+    to_server: Mail,
+    to_clients: Mail,
+}
+
+/// Datagrams on their way, in one buffer as a transport would have them.
+#[derive(Default)]
+struct Mail {
+    bytes: Vec<u8>,
+    datagrams: Vec<(ClientId, std::ops::Range<usize>)>,
+}
+
+impl Mail {
+    fn post(&mut self, client: ClientId, datagram: &[u8]) {
+        let start = self.bytes.len();
+        self.bytes.extend(datagram);
+        self.datagrams.push((client, start..self.bytes.len()));
+    }
+
+    fn deliver(&mut self, mut to: impl FnMut(ClientId, &[u8]) -> std::result::Result<(), Error>) -> Result<()> {
+        for (client, range) in self.datagrams.drain(..) {
+            to(client, &self.bytes[range])?;
+        }
+        self.bytes.clear();
+        Ok(())
+    }
+}
+
+impl Network {
+    pub fn new(scene: &Scene) -> Result<Self> {
+        let (server, set) = scene.server()?;
+        Ok(Self {
+            server,
+            set,
+            clients: Vec::new(),
+            ticks: 0,
+            to_server: Mail::default(),
+            to_clients: Mail::default(),
+        })
+    }
+
+    /// A client with the scene loaded, which says hello in the next tick.
+    pub fn add_client(&mut self, scene: &Scene) -> Result<ClientId> {
+        let mut world = World::new(Role::Client);
+        let set = world.add_prop_set(self.server.set_name(self.set)?, scene.definitions.clone())?;
+        world.set_units(set, &scene.units)?;
+        let id = ClientId(self.clients.len() as u64);
+        self.server.add_client(id)?;
+        self.clients.push((world, set));
+        Ok(id)
+    }
+
+    /// Every client leaves and comes straight back, to be sent everything again.
+    pub fn rejoin_all(&mut self) -> Result<()> {
+        self.to_server = Mail::default();
+        for (id, (client, _)) in (0..).zip(&mut self.clients) {
+            self.server.remove_client(ClientId(id))?;
+            self.server.add_client(ClientId(id))?;
+            client.reconnect()?;
+        }
+        Ok(())
+    }
+
+    /// One tick, in which the game respawns and breaks these units. Gives the server's seconds.
+    pub fn tick(&mut self, scene: &Scene, breaks: &[u32], respawns: &[u32]) -> Result<f64> {
+        let impact = |unit: u32| {
+            let point = scene.units[unit as usize].placement.transform_point([0.3, 0.5, 0.05]);
+            Impact::default().at(point).with_velocity([24.0, 0.0, 18.0])
+        };
+        let breaks: Vec<_> = breaks.iter().map(|&unit| (unit, impact(unit))).collect();
+        self.tick_with(|server, set| {
+            for &unit in respawns {
+                server.respawn_unit_on_authority(set, unit)?;
+            }
+            for &(unit, impact) in &breaks {
+                server.break_on_authority(set, unit, impact)?;
+            }
+            Ok(())
+        })
+    }
+
+    /// One tick. Gives the server's seconds for `change`, datagrams in, update, events and datagrams out.
+    pub fn tick_with(&mut self, change: impl FnOnce(&mut World, SetId) -> Result<()>) -> Result<f64> {
+        self.ticks += 1;
+        let now = f64::from(self.ticks) * f64::from(TICK_SECONDS);
+        let (result, seconds) = timed(|| {
+            let server = &mut self.server;
+            self.to_server.deliver(|client, bytes| server.handle_datagram(Peer::Client(client), bytes))?;
+            change(server, self.set)?;
+            server.update(now);
+            server.drain_events().for_each(|event| _ = std::hint::black_box(&event));
+            while let Some((Peer::Client(client), bytes)) = server.poll_datagram() {
+                self.to_clients.post(client, bytes);
+            }
+            Result::Ok(())
+        });
+        result?;
+        self.to_clients.deliver(|id, bytes| self.clients[id.0 as usize].0.handle_datagram(Peer::Authority, bytes))?;
+        for (id, (client, _)) in (0..).zip(&mut self.clients) {
+            client.update(now);
+            client.drain_events().for_each(drop);
+            while let Some((_, bytes)) = client.poll_datagram() {
+                self.to_server.post(ClientId(id), bytes);
+            }
+        }
+        Ok(seconds)
+    }
+
+    /// Ticks until every client holds what the server does. Gives the server's seconds in each tick.
+    pub fn settle(&mut self) -> Result<Vec<f64>> {
+        const MINUTE: usize = 3600;
+        let mut times = Vec::new();
+        while times.len() < MINUTE {
+            times.push(self.tick_with(|_, _| Ok(()))?);
+            let truth = self.server.units(self.set)?;
+            let is_equal = |(client, set): &(World, SetId)| {
+                client.is_caught_up()
+                    && client.is_set_caught_up(*set)
+                    && client.units(*set).is_ok_and(|units| {
+                        units.damaged_unit_count() == truth.damaged_unit_count()
+                            && units.damaged_units().eq(truth.damaged_units())
+                    })
+            };
+            if self.clients.iter().all(is_equal) {
+                return Ok(times);
+            }
+        }
+        Err("after a minute, some client still differs from the server".into())
+    }
+
+    pub fn broken_on_clients(&self) -> Result<Vec<Vec<u32>>> {
+        let broken = |(client, set): &(World, SetId)| Ok(client.units(*set)?.damaged_units().collect());
+        self.clients.iter().map(broken).collect()
+    }
+}

@@ -1,0 +1,102 @@
+//! A server's tick with a tenth of its units broken, and what a joining client is sent.
+
+use std::process::{Command, Stdio};
+
+use fastrand::Rng;
+
+use super::network::Network;
+use crate::Result;
+use crate::report::Row;
+use crate::scene::Scene;
+use crate::script::{BusyTick, Outcome, Script};
+
+const CHANGES_PER_TICK: usize = 50;
+
+pub fn rows(units: u32) -> Result<Vec<Row>> {
+    let script = script(units, 16);
+    // The peer's program may have to be built first, so ours runs second: right beside it.
+    let peer = run_replicon(&script)?;
+    let ours = run(&script)?;
+    if ours.broken_on_clients != peer.broken_on_clients {
+        return Err("our clients and bevy_replicon's hold different units broken".into());
+    }
+    Ok(vec![
+        Row::time("idle", &ours.idle).beside(&peer.idle),
+        Row::time("busy", &ours.busy).beside(&peer.busy),
+        Row::size("join", "bytes", ours.join_bytes as f64, peer.join_bytes as f64),
+    ])
+}
+
+/// A random tenth is broken. In each busy tick, random units break and as many others respawn.
+pub fn script(units: u32, clients: u32) -> Script {
+    let rng = &mut Rng::with_seed(3);
+    let mut intact: Vec<u32> = (0..units).collect();
+    rng.shuffle(&mut intact);
+    let mut broken = intact.split_off(intact.len() - intact.len() / 10);
+    let broken_at_first = broken.clone();
+    let mut take = |from: &mut Vec<u32>| -> Vec<u32> {
+        let count = CHANGES_PER_TICK.min(from.len());
+        (0..count).map(|_| from.swap_remove(rng.usize(..from.len()))).collect()
+    };
+    let busy_tick = |_| {
+        let (breaks, respawns) = (take(&mut intact), take(&mut broken));
+        broken.extend(&breaks);
+        intact.extend(&respawns);
+        BusyTick { breaks, respawns }
+    };
+    Script {
+        units,
+        clients,
+        broken_at_first,
+        idle_ticks: 300,
+        busy_ticks: (0..300).map(busy_tick).collect(),
+    }
+}
+
+pub fn run(script: &Script) -> Result<Outcome> {
+    let scene = Scene::field(script.units);
+    let mut network = Network::new(&scene)?;
+    network.tick(&scene, &script.broken_at_first, &[])?;
+    for _ in 0..script.clients {
+        network.add_client(&scene)?;
+    }
+    network.settle()?;
+
+    let mut outcome = Outcome::default();
+    for _ in 0..script.idle_ticks {
+        outcome.idle.push(network.tick(&scene, &[], &[])?);
+    }
+    for BusyTick { breaks, respawns } in &script.busy_ticks {
+        outcome.busy.push(network.tick(&scene, breaks, respawns)?);
+    }
+    // A server that fell behind would have looked fast.
+    let backlog = network.settle()?.len();
+    if backlog > 10 {
+        return Err(format!("our server had fallen {backlog} ticks behind").into());
+    }
+
+    let joiner = network.add_client(&scene)?;
+    network.settle()?;
+    outcome.join_bytes = network.server.client_stats(joiner)?.bytes_sent as usize;
+    outcome.broken_on_clients = network.broken_on_clients()?;
+    Ok(outcome)
+}
+
+fn run_replicon(script: &Script) -> Result<Outcome> {
+    let manifest = concat!(env!("CARGO_MANIFEST_DIR"), "/replicon/Cargo.toml");
+    let mut peer = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()))
+        .args(["run", "--package", "breakaway_bench_replicon", "--manifest-path", manifest])
+        .args((!cfg!(debug_assertions)).then_some("--release"))
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .map_err(|error| format!("cannot start cargo for the bevy_replicon side: {error}"))?;
+    let script = serde_json::to_vec(script)?;
+    let sent = peer.stdin.take().map(|mut stdin| std::io::Write::write_all(&mut stdin, &script));
+    let output = peer.wait_with_output()?;
+    if !output.status.success() {
+        return Err(format!("the bevy_replicon side failed: {}", output.status).into());
+    }
+    sent.transpose()?;
+    Ok(serde_json::from_slice(&output.stdout)?)
+}

@@ -1,0 +1,93 @@
+//! Each car's first hit in one tick. The cars move on, and nothing breaks.
+
+use breakaway::{CastHit, Pose, Shape, World};
+use rapier3d::parry::query::ShapeCastOptions;
+use rapier3d::prelude::{Cuboid, Vector};
+
+use crate::Result;
+use crate::clock::timed;
+use crate::prop_colliders::{self, rapier_pose};
+use crate::report::Row;
+use crate::scene::{CAR_SIZE, CARS, Scene, TICK_SECONDS, TICKS, TURN};
+
+/// Where a car is and how it moves in one tick.
+type Cast = (Pose, Vector);
+
+pub fn row(name: &str, scene: &Scene) -> Result<Row> {
+    let (world, _) = scene.server()?;
+    let mut physics = prop_colliders::world_of(scene);
+    physics.step();
+    let (our_car, peer_car) = (Shape::cuboid(CAR_SIZE), Cuboid::new(Vector::from(CAR_SIZE) * 0.5));
+    let options = ShapeCastOptions::with_max_time_of_impact(1.0);
+
+    let (mut our_times, mut peer_times, mut hits) = (Vec::new(), Vec::new(), 0);
+    for first_tick in (0..TICKS).step_by(TURN) {
+        let casts: Vec<Cast> = (first_tick..first_tick + TURN)
+            .flat_map(|tick| scene.cars.iter().map(move |car| (car.pose_at(tick), Vector::from(car.velocity) * TICK_SECONDS)))
+            .collect();
+        let ours = take_turn(&casts, &mut our_times, |&(pose, motion)| world.cast_shape(our_car, pose, motion));
+        let peer_casts: Vec<_> = casts.iter().map(|&(pose, motion)| (rapier_pose(pose), motion)).collect();
+        let queries = physics.query_pipeline();
+        let peer = take_turn(&peer_casts, &mut peer_times, |(pose, motion)| {
+            queries.cast_shape(pose, *motion, &peer_car, options)
+        });
+        for ((cast, ours), peer) in casts.iter().zip(ours).zip(peer) {
+            let peer = peer.map(|(collider, hit)| (physics.colliders[collider].user_data as u32, hit.time_of_impact));
+            if !agree(&world, cast, ours, peer) {
+                return Err(format!("from {cast:?} we hit {ours:?}, and Rapier (unit, fraction) {peer:?}").into());
+            }
+            hits += usize::from(ours.is_some());
+        }
+    }
+    eprintln!("  {name}: the sides agree on {} casts, of which {hits} hit", CARS * TICKS);
+    Ok(Row::time(name, &our_times).beside(&peer_times))
+}
+
+fn take_turn<C, H: Clone>(casts: &[C], times: &mut Vec<f64>, cast: impl Fn(&C) -> Option<H>) -> Vec<Option<H>> {
+    let mut tick_hits = Vec::with_capacity(CARS);
+    let mut hits = Vec::new();
+    for tick in casts.chunks(CARS) {
+        times.push(timed(|| tick_hits.extend(tick.iter().map(&cast))).1);
+        hits.append(&mut tick_hits);
+    }
+    hits
+}
+
+/// How far apart the two sides may be, in metres: Rapier iterates, and at a graze is up to a centimetre out.
+fn tolerance_at(position: [f32; 3]) -> f32 {
+    0.02 + 2.0 * f32::EPSILON * Vector::from(position).length()
+}
+
+/// A graze may go either way and touching units tie, so both answers must lie between ours for a
+/// slightly larger and a slightly smaller car, and Rapier's unit must be one that is touched then.
+fn agree(world: &World, &(pose, motion): &Cast, ours: Option<CastHit>, peer: Option<(u32, f32)>) -> bool {
+    let car = |sign: f32| Shape::cuboid(CAR_SIZE.map(|side| side + 2.0 * sign * tolerance_at(pose.position)));
+    let fraction = |hit: Option<CastHit>| hit.map_or(f32::INFINITY, |hit| hit.distance / motion.length());
+    let [soonest, latest] = [1.0, -1.0].map(|sign| fraction(world.cast_shape(car(sign), pose, motion)));
+    let is_touched = |(unit, fraction): (u32, f32)| {
+        let then = Pose::new(Vector::from(pose.position) + motion * fraction, pose.rotation);
+        let mut found = false;
+        world.overlap_shape(car(1.0), then, |part| found |= part.unit == unit);
+        found
+    };
+    let fractions = [fraction(ours), peer.map_or(f32::INFINITY, |peer| peer.1)];
+    fractions.iter().all(|f| (soonest..=latest).contains(f)) && peer.is_none_or(is_touched)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn another_unit_time_or_a_miss_is_no_agreement() {
+        let scene = Scene::fence(2);
+        let (world, _) = scene.server().unwrap();
+        let cast = (Pose::at([0.0, 0.6, 10.0]), Vector::NEG_Z * 10.0);
+        let ours = world.cast_shape(Shape::cuboid(CAR_SIZE), cast.0, cast.1);
+        let (unit, fraction) = ours.map(|hit| (hit.unit, hit.distance / 10.0)).unwrap();
+        assert!(agree(&world, &cast, ours, Some((unit, fraction))));
+        assert!(!agree(&world, &cast, ours, Some((1 - unit, fraction))));
+        assert!(!agree(&world, &cast, ours, Some((unit, fraction + 0.02))));
+        assert!(!agree(&world, &cast, ours, None));
+    }
+}

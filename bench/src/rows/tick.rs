@@ -1,0 +1,123 @@
+//! One tick in which the cars break what they meet.
+
+use std::collections::BTreeSet;
+use std::sync::mpsc::{Receiver, channel};
+
+use breakaway::{Pose, Shape};
+use rapier3d::prelude::{ChannelEventCollector, ColliderHandle, CollisionEvent, PhysicsWorld};
+
+use crate::Result;
+use crate::clock::timed;
+use crate::driving::{Server, Traffic};
+use crate::prop_colliders;
+use crate::report::Row;
+use crate::scene::{CAR_SIZE, CARS, Scene, TICKS, TURN};
+
+/// A prop this near a car's side, in metres, may count as hit or not: Rapier makes contacts early.
+const GRAZE: f32 = 0.05;
+
+pub fn row(name: &str, scene: &Scene) -> Result<Row> {
+    let (world, set) = scene.server()?;
+    let mut ours = Server::new(world, &scene.cars);
+    let mut peer = ColliderPerProp::new(scene);
+    let mut without_props = Traffic::new(PhysicsWorld::new(), &scene.cars);
+
+    let (mut our_times, mut peer_times) = (Vec::new(), Vec::new());
+    let mut poses: Vec<Pose> = without_props.poses().collect();
+    for _ in 0..TICKS / TURN {
+        let bare_steps = [(); TURN].map(|()| {
+            let ((), seconds) = timed(|| without_props.physics.step());
+            poses.extend(without_props.poses());
+            seconds
+        });
+        our_times.extend(bare_steps.map(|bare_step| {
+            let tick = ours.tick();
+            // The colliders that solid props get near the cars make Rapier's step dearer.
+            let has_colliders = ours.adapter.collider_count() > 0;
+            tick.calls + if has_colliders { (tick.step - bare_step).max(0.0) } else { 0.0 }
+        }));
+        peer_times.extend(bare_steps.map(|bare_step| timed(|| peer.tick()).1 - bare_step));
+    }
+
+    let surely = broken_by(scene, &poses[CARS..poses.len() - CARS], -GRAZE)?;
+    let perhaps = broken_by(scene, &poses, GRAZE)?;
+    let our_broken: BTreeSet<u32> = ours.world.units(set)?.damaged_units().collect();
+    for (side, broken) in [("Breakaway", &our_broken), ("Rapier", &peer.broken)] {
+        if let Some(unit) = surely.difference(broken).next() {
+            return Err(format!("{side} left unit {unit} standing in a car's way").into());
+        }
+        if let Some(unit) = broken.difference(&perhaps).next() {
+            return Err(format!("{side} broke unit {unit}, which no car came near").into());
+        }
+    }
+    eprintln!("  {name}: we broke {} units and Rapier {}, the same but for grazes", our_broken.len(), peer.broken.len());
+    Ok(Row::time(name, &our_times).beside(&peer_times))
+}
+
+/// What cars larger by `margin` touch at these poses, and all that it links to.
+fn broken_by(scene: &Scene, poses: &[Pose], margin: f32) -> Result<BTreeSet<u32>> {
+    let (world, _) = scene.server()?;
+    let car = Shape::cuboid(CAR_SIZE.map(|side| side + 2.0 * margin));
+    let mut broken = BTreeSet::new();
+    for &pose in poses {
+        world.overlap_shape(car, pose, |part| break_with_links(scene, part.unit, |unit| broken.insert(unit)));
+    }
+    Ok(broken)
+}
+
+/// `breaks` returns false for a unit that is broken already.
+fn break_with_links(scene: &Scene, hit: u32, mut breaks: impl FnMut(u32) -> bool) {
+    let (mut next, mut later) = (Some(hit), Vec::new());
+    while let Some(unit) = next {
+        if breaks(unit) {
+            later.extend(&scene.units[unit as usize].linked_units);
+        }
+        next = later.pop();
+    }
+}
+
+/// The peer: every prop is a collider, which is disabled when a car touches it.
+struct ColliderPerProp<'a> {
+    scene: &'a Scene,
+    traffic: Traffic,
+    /// By unit.
+    colliders: Vec<Vec<ColliderHandle>>,
+    collector: ChannelEventCollector,
+    events: Receiver<CollisionEvent>,
+    broken: BTreeSet<u32>,
+}
+
+impl<'a> ColliderPerProp<'a> {
+    fn new(scene: &'a Scene) -> Self {
+        let mut physics = prop_colliders::world_of(scene);
+        physics.step();
+        let mut colliders = vec![Vec::new(); scene.units.len()];
+        for (handle, collider) in physics.colliders.iter() {
+            colliders[collider.user_data as usize].push(handle);
+        }
+        let (sender, events) = channel();
+        Self {
+            scene,
+            traffic: Traffic::new(physics, &scene.cars),
+            colliders,
+            collector: ChannelEventCollector::new(sender, channel().0, channel().0),
+            events,
+            broken: BTreeSet::new(),
+        }
+    }
+
+    fn tick(&mut self) {
+        let physics = &mut self.traffic.physics;
+        physics.step_with_events(&(), &self.collector);
+        for event in self.events.try_iter().filter(|event| event.started()) {
+            let pair = [event.collider1(), event.collider2()].map(|handle| &physics.colliders[handle]);
+            let prop = pair[usize::from(pair[0].parent().is_some())].user_data as u32;
+            break_with_links(self.scene, prop, |unit| {
+                for &collider in &self.colliders[unit as usize] {
+                    physics.colliders[collider].set_enabled(false);
+                }
+                self.broken.insert(unit)
+            });
+        }
+    }
+}
