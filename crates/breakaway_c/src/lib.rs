@@ -1,1 +1,49 @@
-//! The C API of Breakaway, breakable props for multiplayer games.
+//! The C API of Breakaway, as a static and a shared library.
+//!
+//! C and C++ include `include/breakaway.h`, which cbindgen makes from this crate, and read
+//! `docs/c.md`. Rust games use the `breakaway` crate instead.
+//!
+//! Every function is a few lines: it enters through `boundary`, which catches panics, locks the
+//! handle and checks the pointers; it converts by the handle's axes; and it calls the core.
+//!
+//! # Safety
+//!
+//! All functions share one contract. A pointer is null, or points to as much memory as its type,
+//! size and count say, for the length of the call. A string ends in a zero. A handle came from this
+//! library and has not been destroyed. A callback returns, and does not unwind or jump out.
+
+#![allow(unsafe_code, reason = "C hands over raw pointers")]
+#![allow(
+    unsafe_op_in_unsafe_fn,
+    clippy::missing_safety_doc,
+    reason = "every function has the one contract above, and only passes it on to `boundary`"
+)]
+
+mod axes;
+mod body;
+#[deny(unsafe_op_in_unsafe_fn)]
+mod boundary;
+mod definitions;
+mod hooks;
+mod host;
+mod ids;
+mod impact;
+mod level;
+mod settings;
+mod space;
+mod version;
+mod world;
+
+pub use axes::*;
+pub use body::*;
+pub use boundary::status::*;
+pub use definitions::*;
+pub use hooks::*;
+pub use host::*;
+pub use ids::*;
+pub use impact::*;
+pub use level::*;
+pub use settings::*;
+pub use space::*;
+pub use version::*;
+pub use world::*;

@@ -1,0 +1,80 @@
+// One player, in centimetres with Z up: a level from files, a shot, its debris, and a save.
+
+#include <breakaway.hpp>
+#include <cmath>
+
+#include "support.h"
+
+namespace {
+
+// The level's files are in metres with Y up, and put the yard 2 m up and 10 m along their Z.
+constexpr float yard_height = 200, yard_y = 1000;
+
+struct Terrain : breakaway::Host {
+    std::optional<BkVec3> ground_below(BkVec3 from) override { return BkVec3{from.x, from.y, yard_height - 100}; }
+};
+
+// An engine would upload each part here, and keep it under the mesh's number.
+size_t upload_meshes(const breakaway::Level& level) {
+    size_t triangles = 0;
+    const std::vector<BkMaterial> materials = level.materials().value();
+    for (uint32_t mesh = 0; mesh < level.describe().value().mesh_count; ++mesh) {
+        for (const BkMeshPart& part : level.mesh_parts(mesh).value()) {
+            EXPECT(part.material < materials.size());
+            for (uint32_t corner = 0; corner < part.index_count; ++corner) {
+                const BkVec3 at = part.positions[part.indices[corner]];
+                EXPECT(std::abs(at.x) < 50.1f && std::abs(at.y) < 30.1f && std::abs(at.z - 40) < 40.1f);
+            }
+            triangles += part.index_count / 3;
+        }
+    }
+    return triangles;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+    EXPECT(argc == 2);
+    const BkAxes axes = BK_AXES_Z_UP_LEFT_HANDED_CENTIMETRES;
+    auto missing = breakaway::Level::load("no_such_level.toml", axes);
+    EXPECT(missing.status() == BK_BAD_FILE && strstr(missing.message(), "no_such_level.toml"));
+
+    auto world = breakaway::World::create(BK_ROLE_AUTHORITY, axes).value();
+    BkSetId crates = 0;
+    {
+        // The world needs nothing of the level once it has its sets.
+        auto level = breakaway::Level::load(argv[1], axes).value();
+        EXPECT(upload_meshes(level) > 12);
+        crates = world.add_level_set(level, 0).value();
+    }
+    const std::vector<uint8_t> save = world.save_on_authority().value();
+
+    puts("A shot finds the second crate and breaks it.");
+    const BkVec3 muzzle = {300, 0, yard_height + 40}, ahead = {0, 1, 0};
+    const BkCastHit target = world.cast_ray(muzzle, ahead, 5000).value();
+    EXPECT(target.set == crates && target.unit == 1 && std::abs(target.distance - (yard_y - 30)) < 0.1f);
+    const BkHit bullet = {"bullet", 25, {0, true, target.point, ahead, 500, false, 0}};
+    EXPECT(world.apply_hit_on_authority(target.set, target.unit, bullet).value());
+
+    puts("Its pieces fall to the engine's ground, a metre below the yard.");
+    Terrain terrain;
+    for (int frame = 0; frame < 240; ++frame) world.update(frame / 60.0, &terrain).value();
+    std::vector<BkDebrisBatch> debris;
+    world.debris(debris).value();
+    EXPECT(debris.size() == 6);
+    const std::vector<BkPiece> pieces = world.copy_definitions(crates).value().pieces(0).value();
+    for (const BkDebrisBatch& batch : debris) {
+        EXPECT(batch.count == 1 && batch.units[0] == 1 && batch.mesh == pieces.at(batch.piece).mesh);
+        // A placement is that of the mesh's origin, the crate's foot, which is near the piece.
+        EXPECT(std::abs(batch.placements[0].position.z - (yard_height - 100)) < 99);
+    }
+
+    puts("The save brings it back.");
+    world.load_on_authority(save).value();
+    const BkSavedSet saved = world.load_report().value().at(0);
+    EXPECT(saved.name == world.set_name(crates).value() && saved.status == BK_SAVED_SET_LOADED);
+    EXPECT(world.describe_unit(crates, 1).value().level == 0);
+
+    world.unload_set(crates).value();
+    EXPECT(world.set_hooks(crates, {}).status() == BK_STALE_SET);
+}

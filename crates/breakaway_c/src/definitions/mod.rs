@@ -1,0 +1,9 @@
+//! Kinds of prop and their units: the structs that describe them, and the list that holds them.
+
+mod description;
+mod list;
+mod unit;
+
+pub use description::*;
+pub use list::*;
+pub use unit::*;

@@ -1,0 +1,57 @@
+//! The rows of a layout.
+
+use breakaway::{Unit, limits};
+
+use crate::axes::Axes;
+use crate::boundary::*;
+use crate::space::BkPlacement;
+
+/// One row of a layout: a breakable thing, where it stands, and what falls with it. It can grow.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct BkUnit {
+    /// The index of its definition among the set's.
+    pub definition: u32,
+    /// Where it stands, in the set's frame.
+    pub placement: BkPlacement,
+    /// How many `linked_units` there are.
+    pub linked_unit_count: u32,
+    /// The units of the same set that break when this one does. Links point one way.
+    pub linked_units: *const u32,
+}
+
+// SAFETY: only numbers and raw pointers.
+unsafe impl Plain for BkUnit {}
+
+impl Axes {
+    pub(crate) unsafe fn units_in(
+        &self,
+        units: *const BkUnit,
+        size: usize,
+        count: usize,
+    ) -> Fallible<Vec<Unit>> {
+        Failure::check_limit("units", count, limits::MAX_UNITS)?;
+        let mut link_count = 0;
+        let unit_in = |unit: BkUnit| {
+            link_count = (unit.linked_unit_count as usize).saturating_add(link_count);
+            Failure::check_limit("links", link_count, limits::MAX_LINKS)?;
+            let links = fixed(
+                unit.linked_units,
+                unit.linked_unit_count as usize,
+                "linked_units",
+            )?;
+            Ok(Unit::new(unit.definition, self.placement_in(unit.placement)).linked_to(links))
+        };
+        array(units, size, count, "units")?.map(unit_in).collect()
+    }
+
+    /// The links point into `unit`.
+    pub(crate) fn unit_out(&self, unit: &Unit) -> BkUnit {
+        BkUnit {
+            definition: unit.definition,
+            placement: self.placement_out(unit.placement),
+            linked_unit_count: unit.linked_units.len() as u32,
+            linked_units: Keep::first(&unit.linked_units),
+        }
+    }
+}

@@ -1,0 +1,13 @@
+//! Levels from a designer's files: `breakaway_content`.
+
+mod contents;
+mod files;
+mod loaded;
+mod materials;
+mod meshes;
+
+pub use contents::*;
+pub use files::*;
+pub use loaded::*;
+pub use materials::*;
+pub use meshes::*;

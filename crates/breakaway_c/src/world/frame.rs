@@ -1,0 +1,121 @@
+//! Making a world, and moving it through time.
+
+use breakaway::World;
+
+use super::state::{BkWorld, State};
+use crate::axes::{Axes, BkAxes};
+use crate::boundary::*;
+use crate::host::BkHost;
+use crate::settings::{BkRole, BkSettings, role_in, role_out};
+
+/// Makes an empty world with the default settings. It keeps these axes for life.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bk_world_create(
+    role: BkRole,
+    axes: BkAxes,
+    world: *mut *mut BkWorld,
+    error: *mut BkError,
+) -> BkStatus {
+    guard(error, || {
+        create(world, || {
+            Ok(State::new(World::new(role_in(role)?), Axes::new(axes)?))
+        })
+    })
+}
+
+/// Frees a world and releases its hooks; null is no error. No other thread may be using it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bk_world_destroy(world: *mut BkWorld, error: *mut BkError) -> BkStatus {
+    destroy(world, error)
+}
+
+/// The figures that it runs with.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bk_world_settings(
+    world: *const BkWorld,
+    settings: *mut BkSettings,
+    settings_size: usize,
+    error: *mut BkError,
+) -> BkStatus {
+    inspect(world, error, |w| {
+        sized_out(settings, settings_size, "settings")?.put(w.axes.settings_out(w.core.settings()))
+    })
+}
+
+/// Changes the settings. Timers that are running keep their times.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bk_world_set_settings(
+    world: *mut BkWorld,
+    settings: *const BkSettings,
+    settings_size: usize,
+    error: *mut BkError,
+) -> BkStatus {
+    change(world, error, |w| {
+        let settings = w
+            .axes
+            .settings_in(sized(settings, settings_size, "settings")?);
+        Ok(w.core.set_settings(settings)?)
+    })
+}
+
+/// What this peer is.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bk_world_role(
+    world: *const BkWorld,
+    role: *mut BkRole,
+    error: *mut BkError,
+) -> BkStatus {
+    inspect(world, error, |w| {
+        out(role, "role")?.put(role_out(w.core.role()))
+    })
+}
+
+/// Makes this peer something else, as when a single-player game joins a server. Loaded sets stay;
+/// predictions and clients go.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bk_world_set_role(
+    world: *mut BkWorld,
+    role: BkRole,
+    error: *mut BkError,
+) -> BkStatus {
+    change(world, error, |w| {
+        let role = role_in(role)?;
+        if role != w.core.role() {
+            w.unsent = None;
+        }
+        w.core.set_role(role);
+        Ok(())
+    })
+}
+
+/// Moves the world to the time `now`, in seconds on any clock that runs forwards. It takes in
+/// datagrams, ends predictions, decides claims, respawns what is due and moves debris.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bk_world_update(
+    world: *mut BkWorld,
+    now: f64,
+    host: *const BkHost,
+    host_size: usize,
+    error: *mut BkError,
+) -> BkStatus {
+    change(world, error, |w| {
+        if !now.is_finite() {
+            return Err(Failure::invalid("now", "finite"));
+        }
+        let mut host = w.host(host, host_size)?;
+        w.core.update_with(now, &mut host);
+        Ok(())
+    })
+}
+
+/// A number that changes whenever the answer to a query may have.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bk_world_revision(
+    world: *const BkWorld,
+    revision: *mut u64,
+    error: *mut BkError,
+) -> BkStatus {
+    inspect(world, error, |w| {
+        out(revision, "revision")?.put(w.core.revision())
+    })
+}

@@ -1,0 +1,31 @@
+//! The core's `World`. Each of its methods is `bk_world_` and the same name, where C allows.
+
+mod bodies;
+mod describing;
+mod drawing;
+mod event;
+mod frame;
+mod hits;
+mod lookups;
+mod network;
+mod polling;
+mod queries;
+mod raising;
+mod saving;
+mod sets;
+mod state;
+
+pub use bodies::*;
+pub use describing::*;
+pub use drawing::*;
+pub use event::*;
+pub use frame::*;
+pub use hits::*;
+pub use lookups::*;
+pub use network::*;
+pub use polling::*;
+pub use queries::*;
+pub use raising::*;
+pub use saving::*;
+pub use sets::*;
+pub use state::BkWorld;

@@ -1,0 +1,146 @@
+//! Handing the core's events to C.
+
+use breakaway::{
+    ClaimReport, ClaimStatus, Event, Peer, Problem, RaiseSource, UnitLevelChanged, UnitsRaised,
+};
+
+use super::event::*;
+use super::state::BkWorld;
+use crate::axes::Axes;
+use crate::boundary::*;
+
+/// Takes as many events as fit, oldest first. Call it every frame until `count` is below `capacity`.
+/// Their strings and arrays last until the next call of this function on this world.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bk_world_poll_events(
+    world: *mut BkWorld,
+    events: *mut BkEvent,
+    event_size: usize,
+    capacity: usize,
+    count: *mut usize,
+    error: *mut BkError,
+) -> BkStatus {
+    change(world, error, |w| {
+        let events = sized_list(events, event_size, capacity, count, "events")?;
+        let room = events.room()?;
+        w.event_texts.recycle();
+        w.events.clear();
+        w.events.extend(w.core.drain_events().take(room));
+        events.fill(w.events.iter().map(|event| match event {
+            Event::UnitLevelChanged(change) => change_out(change, &w.axes, &mut w.event_texts),
+            Event::UnitsRaised(raise) => raise_out(raise, &w.axes),
+            Event::Claim(claim) => claim_out(claim, &mut w.event_texts),
+            Event::Problem(problem) => problem_out(problem, &mut w.event_texts),
+            _ => BkEvent::default(),
+        }))
+    })
+}
+
+fn change_out(change: &UnitLevelChanged, axes: &Axes, keep: &mut Keep) -> BkEvent {
+    BkEvent {
+        kind: BK_EVENT_UNIT_LEVEL_CHANGED,
+        unit: change.unit,
+        set: change.set.to_bits(),
+        old_level: change.old_level.into(),
+        new_level: change.new_level.into(),
+        cause: cause_out(change.cause),
+        plays: change.plays.into(),
+        feedback: keep.optional_text(change.feedback.as_deref()),
+        has_impact: change.impact.is_some().into(),
+        impact: change
+            .impact
+            .map(|impact| axes.impact_out(impact))
+            .unwrap_or_default(),
+        ..Default::default()
+    }
+}
+
+/// The units point into `raise`.
+fn raise_out(raise: &UnitsRaised, axes: &Axes) -> BkEvent {
+    let (source, body, client) = match raise.source {
+        RaiseSource::Call => (BK_SOURCE_CALL, 0, None),
+        RaiseSource::Hit => (BK_SOURCE_HIT, 0, None),
+        RaiseSource::ContactBody(body) => (BK_SOURCE_CONTACT_BODY, body.0, None),
+        RaiseSource::AnyBody(body) => (BK_SOURCE_ANY_BODY, body.0, None),
+        RaiseSource::Claim(client) => (BK_SOURCE_CLAIM, 0, Some(client.0)),
+        _ => (0, 0, None),
+    };
+    BkEvent {
+        kind: BK_EVENT_UNITS_RAISED,
+        unit: raise.units.first().copied().unwrap_or(0),
+        set: raise.set.to_bits(),
+        has_impact: true.into(),
+        impact: axes.impact_out(raise.impact),
+        units: Keep::first(&raise.units),
+        unit_count: raise.units.len() as u32,
+        source,
+        body,
+        client: client.unwrap_or(0),
+        has_client: client.is_some().into(),
+        ..Default::default()
+    }
+}
+
+fn claim_out(claim: &ClaimReport, keep: &mut Keep) -> BkEvent {
+    let (claim_status, refusal) = match claim.status {
+        ClaimStatus::Made => (BK_CLAIM_MADE, None),
+        ClaimStatus::Accepted => (BK_CLAIM_ACCEPTED, None),
+        ClaimStatus::AlreadyBroken => (BK_CLAIM_ALREADY_BROKEN, None),
+        ClaimStatus::Refused(refusal) => (BK_CLAIM_REFUSED, Some(refusal)),
+        _ => (0, None),
+    };
+    BkEvent {
+        kind: BK_EVENT_CLAIM,
+        unit: claim.unit,
+        set: claim.set.to_bits(),
+        client: claim.client.map_or(0, |client| client.0),
+        has_client: claim.client.is_some().into(),
+        claim_status,
+        refusal: refusal.map_or(0, refusal_out),
+        message: keep.optional_text(refusal.map(|why| why.to_string()).as_deref()),
+        ..Default::default()
+    }
+}
+
+fn problem_out(problem: &Problem, keep: &mut Keep) -> BkEvent {
+    let (kind, set, peer, difference) = match problem {
+        Problem::LayoutMismatch {
+            set,
+            peer,
+            difference,
+        } => (
+            BK_PROBLEM_LAYOUT_MISMATCH,
+            Some(set),
+            Some(peer),
+            Some(difference),
+        ),
+        Problem::GenerationAhead { set, .. } => {
+            (BK_PROBLEM_GENERATION_AHEAD, Some(set), None, None)
+        }
+        Problem::SetUnknownToAuthority { set } => {
+            (BK_PROBLEM_SET_UNKNOWN_TO_AUTHORITY, Some(set), None, None)
+        }
+        Problem::VersionMismatch { peer, .. } => {
+            (BK_PROBLEM_VERSION_MISMATCH, None, Some(peer), None)
+        }
+        Problem::SaveSkipped { set, difference } => {
+            (BK_PROBLEM_SAVE_SKIPPED, Some(set), None, Some(difference))
+        }
+        Problem::EventsDropped { .. } => (BK_PROBLEM_EVENTS_DROPPED, None, None, None),
+        _ => (0, None, None, None),
+    };
+    let client = match peer {
+        Some(Peer::Client(client)) => Some(client.0),
+        _ => None,
+    };
+    BkEvent {
+        kind: BK_EVENT_PROBLEM,
+        client: client.unwrap_or(0),
+        has_client: client.is_some().into(),
+        problem: kind,
+        difference: difference.map_or(0, difference_out),
+        set_name: keep.optional_text(set.map(String::as_str)),
+        message: keep.text(&problem.to_string()),
+        ..Default::default()
+    }
+}

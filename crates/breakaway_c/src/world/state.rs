@@ -1,0 +1,84 @@
+//! What a world's handle holds.
+
+use breakaway::{BodyHit, Event, LoadReport, SetId, World};
+
+use crate::axes::Axes;
+use crate::boundary::{Failure, Fallible, Handle, Keep, Lock};
+use crate::host::{BkHost, LentHost};
+use crate::ids::{BkClientId, BkSetId};
+use crate::space::BkPlacement;
+
+/// One peer's sets, settings, events and replication. It owns no socket, clock or thread.
+pub struct BkWorld(Lock<State>);
+
+impl Handle for BkWorld {
+    type State = State;
+    const NAME: &'static str = "world";
+
+    fn new(lock: Lock<State>) -> Self {
+        Self(lock)
+    }
+
+    fn lock(&self) -> &Lock<State> {
+        &self.0
+    }
+}
+
+/// The core's world, and the results that C has yet to fetch or may still point into.
+pub(crate) struct State {
+    pub core: World,
+    pub axes: Axes,
+    /// Of the latest sweep or step.
+    pub body_hits: Vec<BodyHit>,
+    /// One that did not fit the buffer that it was polled into.
+    pub unsent: Option<(BkClientId, Vec<u8>)>,
+    pub events: Vec<Event>,
+    pub event_texts: Keep,
+    pub load_report: Option<LoadReport>,
+    pub load_report_texts: Keep,
+    pub debris_placements: Vec<BkPlacement>,
+    pub debris_units: Vec<u32>,
+    pub viewers: Vec<[f32; 3]>,
+}
+
+// C may move a world between threads, and read it from several.
+const _: () = {
+    const fn is_thread_safe<T: Send + Sync>() {}
+    is_thread_safe::<State>();
+};
+
+impl State {
+    pub(super) fn new(core: World, axes: Axes) -> Self {
+        Self {
+            core,
+            axes,
+            body_hits: Vec::new(),
+            unsent: None,
+            events: Vec::new(),
+            event_texts: Keep::default(),
+            load_report: None,
+            load_report_texts: Keep::default(),
+            debris_placements: Vec::new(),
+            debris_units: Vec::new(),
+            viewers: Vec::new(),
+        }
+    }
+
+    /// The id of a loaded set. Where Rust answers a stale one with "no", C gets an error.
+    pub(super) fn set(&self, set: BkSetId) -> Fallible<SetId> {
+        let set = SetId::from_bits(set);
+        self.core.units(set)?;
+        Ok(set)
+    }
+
+    /// As [`set`](Self::set), for a set that has this unit.
+    pub(super) fn set_with(&self, set: BkSetId, unit: u32) -> Fallible<SetId> {
+        let set = SetId::from_bits(set);
+        Failure::check_index("unit", unit, self.core.units(set)?.unit_count() as usize)?;
+        Ok(set)
+    }
+
+    pub(super) unsafe fn host(&self, host: *const BkHost, size: usize) -> Fallible<LentHost> {
+        LentHost::new(host, size, self.axes)
+    }
+}

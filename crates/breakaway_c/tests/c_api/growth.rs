@@ -1,0 +1,94 @@
+//! Structs that grow, and the sizes that are promised.
+
+use breakaway_c::*;
+
+use crate::support::{Peer, unit_at};
+
+/// A struct as a later header will have it.
+#[repr(C)]
+#[derive(Clone, Copy)]
+struct Later<T> {
+    known: T,
+    added: u64,
+}
+
+#[test]
+fn a_newer_program_is_served_while_it_asks_for_nothing_new() {
+    let peer = Peer::with_cubes(BK_ROLE_AUTHORITY, 1);
+    let mut units = [3.0, 4.0].map(|x| Later {
+        known: unit_at([x, 0.0, 0.0]),
+        added: 0,
+    });
+    let size = size_of_val(&units[0]);
+    ok!(bk_world_set_units(
+        peer.world,
+        peer.set,
+        units.as_ptr().cast(),
+        size,
+        2
+    ));
+    let info: BkUnitInfo = get_sized!(bk_world_describe_unit(peer.world, peer.set, 1));
+    assert_eq!(info.placement, units[1].known.placement);
+
+    units[1].added = 1;
+    refused!(
+        bk_world_set_units(peer.world, peer.set, units.as_ptr().cast(), size, 2),
+        BK_BAD_STRUCT_SIZE,
+        "later release"
+    );
+
+    peer.break_unit(1);
+    let mut events = [Later {
+        known: BkEvent::default(),
+        added: 7,
+    }; 3];
+    let size = size_of_val(&events[0]);
+    assert_eq!(
+        get!(bk_world_poll_events(
+            peer.world,
+            events.as_mut_ptr().cast(),
+            size,
+            3
+        )),
+        2
+    );
+    assert_eq!(
+        events.map(|e| (e.known.unit, e.added)),
+        [(1, 0), (1, 0), (0, 7)]
+    );
+}
+
+#[test]
+fn the_size_of_a_pointer_is_no_struct_size() {
+    let peer = Peer::with_cubes(BK_ROLE_AUTHORITY, 1);
+    let mut settings = BkSettings::default();
+    refused!(
+        bk_world_settings(peer.world, &mut settings, 8),
+        BK_BAD_STRUCT_SIZE,
+        "`settings` is 8"
+    );
+    refused!(
+        bk_world_set_settings(peer.world, &settings, 8),
+        BK_BAD_STRUCT_SIZE,
+        "`settings` is 8"
+    );
+}
+
+/// Programs that were built against the first header pass these sizes for ever. If one fails here,
+/// pin the struct's `FIRST_SIZE`, raise `BK_API_VERSION`, and test that the old size is still taken.
+#[test]
+#[cfg(target_pointer_width = "64")]
+fn structs_have_their_promised_sizes() {
+    macro_rules! sizes {
+        ($($name:ident $size:literal)*) => { $(assert_eq!(size_of::<$name>(), $size, stringify!($name));)* };
+    }
+    sizes! {
+        BkError 1024 BkAxes 20 BkVec3 12 BkQuat 16 BkPose 28 BkPlacement 40 BkAabb 24 BkShape 24
+        BkImpact 44 BkUnitPart 16 BkHit 56 BkRadialHit 48 BkBody 120 BkClientBody 64 BkStep 16
+        BkBodyHit 72 BkSweep 12 BkHost 40 BkHooks 40 BkSettings 104 BkUnit 56 BkDefinition 112
+        BkStage 16 BkHitResponse 24 BkPiece 40 BkSetInfo 76 BkUnitInfo 96 BkStats 96 BkCastHit 40
+        BkHitBox 64 BkBatch 24 BkInstanceChange 72 BkDebrisBatch 40 BkSavedSet 24 BkEvent 168
+        BkLoadOptions 24 BkLevelInfo 24 BkLevelSet 40 BkRoute 16 BkWarning 16 BkMeshPart 56
+        BkMaterial 80 BkTexture 48 BkImage 24
+    }
+}

@@ -1,0 +1,118 @@
+//! What events and load reports carry.
+
+use std::ptr::null_mut;
+
+use breakaway::{ClientId, Definition, Placement, Role, Unit, World};
+use breakaway_c::*;
+
+use crate::support::{Peer, copied, string, unit_at};
+
+fn rust_cubes(count: usize) -> World {
+    let cube = Definition::plain_box("cube", [1.0; 3])
+        .breaking_at(0.0, 0.0)
+        .breaking_from_any_body()
+        .respawning_after(1.0);
+    let mut world = World::new(Role::Authority);
+    let set = world.add_prop_set("props", [cube]).unwrap();
+    let units = (0..count).map(|i| Unit::new(0, Placement::at([2.0 * i as f32, 0.0, 0.0])));
+    world.set_units(set, &Vec::from_iter(units)).unwrap();
+    world.add_client(ClientId(1)).unwrap();
+    world
+}
+
+#[test]
+fn the_units_of_every_raise_in_one_poll_can_be_read() {
+    let peer = Peer::with_cubes(BK_ROLE_AUTHORITY, 1);
+    let links = [vec![2], Vec::from_iter(3..20)];
+    let mut units = [unit_at([0.0; 3]); 20];
+    for (unit, links) in units.iter_mut().zip(&links) {
+        (unit.linked_units, unit.linked_unit_count) = (links.as_ptr(), links.len() as u32);
+    }
+    ok!(bk_world_set_units(
+        peer.world,
+        peer.set,
+        units.as_ptr(),
+        size_of::<BkUnit>(),
+        20
+    ));
+    assert_eq!(
+        fixed_list!(bk_world_linked_units(peer.world, peer.set, 1)),
+        links[1]
+    );
+    (0..2).for_each(|unit| peer.break_unit(unit));
+    let raises = peer
+        .events()
+        .into_iter()
+        .filter(|event| event.kind == BK_EVENT_UNITS_RAISED);
+    let raised = Vec::from_iter(raises.map(|raise| copied(raise.units, raise.unit_count)));
+    assert_eq!(raised, [vec![0, 2], [&[1], &links[1][..]].concat()]);
+}
+
+#[test]
+fn a_refused_claim_says_why_and_rolls_back() {
+    let (mut authority, client) = (rust_cubes(3), Peer::with_cubes(BK_ROLE_CLIENT, 3));
+    client.follow(&mut authority, 0..30);
+    ok!(bk_world_claim_break(
+        client.world,
+        client.set,
+        1,
+        BkImpact::default(),
+        null_mut()
+    ));
+    client.follow(&mut authority, 30..90);
+    let events = client.events();
+    let refused = events
+        .iter()
+        .find(|event| event.claim_status == BK_CLAIM_REFUSED)
+        .unwrap();
+    assert_eq!((refused.unit, refused.refusal), (1, BK_REFUSAL_NO_BODY));
+    assert_eq!(string(refused.message), "the client has no known body");
+    assert!(
+        events
+            .iter()
+            .any(|event| event.cause == BK_CAUSE_ROLLED_BACK)
+    );
+}
+
+#[test]
+fn another_layout_is_a_problem_that_names_the_set_and_the_part() {
+    let client = Peer::with_cubes(BK_ROLE_CLIENT, 3);
+    client.follow(&mut rust_cubes(4), 0..30);
+    let problem = client.events()[0];
+    assert_eq!(
+        (problem.problem, problem.difference),
+        (BK_PROBLEM_LAYOUT_MISMATCH, BK_DIFFERENCE_UNIT_COUNT)
+    );
+    assert_eq!(string(problem.set_name), "props");
+    assert!(string(problem.message).contains("3 here, 4 there"));
+}
+
+#[test]
+fn a_save_loads_or_tells_why_not() {
+    let saver = Peer::with_cubes(BK_ROLE_AUTHORITY, 3);
+    saver.break_unit(2);
+    let save = fixed_list!(bk_world_save_on_authority(saver.world));
+    for (count, status, damaged) in [
+        (3, BK_SAVED_SET_LOADED, &[2][..]),
+        (4, BK_SAVED_SET_SKIPPED, &[]),
+    ] {
+        let peer = Peer::with_cubes(BK_ROLE_AUTHORITY, count);
+        ok!(bk_world_load_on_authority(
+            peer.world,
+            save.as_ptr(),
+            save.len()
+        ));
+        refused!(
+            bk_world_load_on_authority(peer.world, save.as_ptr(), save.len() - 1),
+            BK_DAMAGED_SAVE,
+            "damaged"
+        );
+        let report: Vec<BkSavedSet> = list!(bk_world_load_report(peer.world));
+        assert_eq!(
+            (string(report[0].name).as_str(), report[0].status),
+            ("props", status)
+        );
+        assert_eq!(report[0].message.is_null(), status == BK_SAVED_SET_LOADED);
+        assert_eq!(peer.damaged(), damaged);
+    }
+}

@@ -1,0 +1,58 @@
+// Calls every function with null for its pointers: with a null handle too, and then with a live one.
+// .ci/checks/c_api lists the functions in functions.inc, and runs this under AddressSanitizer.
+
+#include <breakaway.hpp>
+#include <cstring>
+
+#include "../example/support.h"
+
+namespace {
+
+// `number` is every id, size and count: a live set's id in one round, and small numbers in others.
+struct Round {
+    BkWorld* world;
+    BkLevel* level;
+    BkDefinitions* definitions;
+    uint64_t number;
+    BkError* error;
+
+    template <class T>
+    T argument() const {
+        using Target = std::remove_const_t<std::remove_pointer_t<T>>;
+        if constexpr (std::is_same_v<Target, BkWorld>) return world;
+        else if constexpr (std::is_same_v<Target, BkLevel>) return level;
+        else if constexpr (std::is_same_v<Target, BkDefinitions>) return definitions;
+        else if constexpr (std::is_same_v<Target, BkError>) return error;
+        else if constexpr (std::is_same_v<T, uint64_t> || std::is_same_v<T, size_t>) return number;
+        else return T{};
+    }
+
+    template <class... Arguments>
+    void call(const char* name, BkStatus (*function)(Arguments...)) const {
+        if (strstr(name, "_destroy") || strstr(name, "_unload_set") || strstr(name, "_remove_set")) return;
+        *error = BkError{};
+        const BkStatus status = function(argument<Arguments>()...);
+        const bool is_explained = status == error->status && (status == BK_OK) == (error->message[0] == 0);
+        expect(is_explained && status != BK_INTERNAL_ERROR && (world || status != BK_OK), name, __FILE__, __LINE__);
+    }
+};
+
+}  // namespace
+
+int main(int argc, char** argv) {
+    EXPECT(argc == 2);
+    const BkAxes axes = BK_AXES_Y_UP_RIGHT_HANDED_METRES;
+    auto level = breakaway::Level::load(argv[1], axes).value();
+    auto definitions = level.copy_definitions().value();
+    auto world = breakaway::World::create(BK_ROLE_AUTHORITY, axes).value();
+    const BkSetId set = world.add_level_set(level, 0).value();
+
+    BkError error;
+    for (uint64_t number : {set, uint64_t{0}, uint64_t{256}, UINT64_MAX}) {
+        for (Round round : {Round{nullptr, nullptr, nullptr, number, &error},
+                            Round{world.raw(), level.raw(), definitions.raw(), number, &error}}) {
+#define CALL(function) round.call(#function, function);
+#include "functions.inc"
+        }
+    }
+}
