@@ -12,7 +12,7 @@ use breakaway_content::{DiskFiles, FileSource};
 
 use crate::asset::{LevelAsset, beside};
 use crate::events::UnitLevelChanged;
-use crate::schedule::BreakawaySystems;
+use crate::schedule::Showing;
 use crate::world::{BreakawayWorld, LoadedFrom};
 
 /// The sounds of breaks. A definition plays the file that its `sound` names, or else the one given
@@ -46,10 +46,7 @@ struct SetSounds(HashMap<u32, Handle<AudioSource>>);
 pub(crate) fn connect(app: &mut App, is_heard: bool) {
     app.init_resource::<BreakSounds>();
     if is_heard && app.world().contains_resource::<Assets<AudioSource>>() {
-        app.add_systems(
-            PostUpdate,
-            (load, play).chain().in_set(BreakawaySystems::Show),
-        );
+        app.add_systems(PostUpdate, (load, play).chain().in_set(Showing::Sounds));
     }
 }
 

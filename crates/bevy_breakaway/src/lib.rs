@@ -93,6 +93,10 @@ pub use schedule::BreakawaySystems;
 pub use sets::{BareUnits, KeepState, LevelRoot, LevelSource, PropSet};
 pub use world::BreakawayWorld;
 
+#[cfg(all(doctest, feature = "render", feature = "avian", feature = "replicon"))]
+#[doc = include_str!("../../../docs/bevy.md")]
+struct BevyDocs;
+
 /// What most games need, with no name that Bevy's, Avian's or replicon's preludes have.
 pub mod prelude {
     pub use breakaway::{

@@ -1,5 +1,6 @@
 //! When the plugin works.
 
+use bevy::asset::AssetEventSystems;
 use bevy::prelude::*;
 
 /// The plugin's systems, to order a game's own against.
@@ -28,6 +29,14 @@ pub enum BreakawaySystems {
     AfterPhysicsStep,
 }
 
+/// The parts of [`BreakawaySystems::Show`], in order.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Showing {
+    Colliders,
+    Meshes,
+    Sounds,
+}
+
 pub(crate) fn configure(app: &mut App) {
     use BreakawaySystems as Set;
     app.configure_sets(
@@ -40,6 +49,14 @@ pub(crate) fn configure(app: &mut App) {
         PostUpdate,
         (Set::Follow, Set::Update, Set::Events, Set::Show, Set::Send)
             .chain()
-            .before(TransformSystems::Propagate),
+            .before(TransformSystems::Propagate)
+            // Or a mesh that is new in this frame would reach the renderer in the next.
+            .before(AssetEventSystems),
+    )
+    .configure_sets(
+        PostUpdate,
+        (Showing::Colliders, Showing::Meshes, Showing::Sounds)
+            .chain()
+            .in_set(Set::Show),
     );
 }

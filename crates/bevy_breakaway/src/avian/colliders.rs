@@ -130,6 +130,13 @@ impl SolidUnits {
         }
     }
 
+    pub fn colliders(&self) -> impl Iterator<Item = Entity> {
+        self.units
+            .values()
+            .flat_map(|solid| &solid.colliders)
+            .map(|(_, entity)| *entity)
+    }
+
     pub fn uncover_all(&mut self) {
         let bodies: Vec<_> = self.covers.keys().copied().collect();
         bodies.into_iter().for_each(|body| self.uncover(body));

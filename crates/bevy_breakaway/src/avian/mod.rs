@@ -7,6 +7,7 @@
 
 mod colliders;
 mod host;
+mod look_ahead;
 mod motions;
 mod shapes;
 mod step;
@@ -20,7 +21,7 @@ pub(crate) use host::PhysicsHost;
 pub use step::StepNumber;
 
 use crate::bodies::report_scripted;
-use crate::schedule::BreakawaySystems;
+use crate::schedule::{BreakawaySystems, Showing};
 
 /// Does nothing if the app has no Avian.
 pub(crate) fn connect(app: &mut App) {
@@ -38,7 +39,11 @@ pub(crate) fn connect(app: &mut App) {
         .add_systems(
             PhysicsSchedule,
             (
-                (step::look_ahead, colliders::update)
+                (
+                    look_ahead::clear_ways,
+                    look_ahead::follow_pushes,
+                    colliders::update,
+                )
                     .chain()
                     .in_set(BreakawaySystems::BeforePhysicsStep),
                 (step::measure, step::sweep, step::slow_down)
@@ -53,9 +58,7 @@ pub(crate) fn connect(app: &mut App) {
                 host::report_driven
                     .in_set(BreakawaySystems::Follow)
                     .after(report_scripted),
-                colliders::update
-                    .after(BreakawaySystems::Events)
-                    .before(BreakawaySystems::Show),
+                colliders::update.in_set(Showing::Colliders),
             ),
         );
 }

@@ -23,6 +23,13 @@ impl Motion {
         }
     }
 
+    /// Whether a loose body that moves so is heavy and fast enough for the any-body check.
+    pub fn could_break_any(&self, world: &breakaway::World) -> bool {
+        world
+            .any_body_threshold()
+            .is_some_and(|least| self.mass >= least.mass && self.velocity.length() >= least.speed)
+    }
+
     /// Whether the any-body check may have gone to sleep on `earlier`, and would not on this.
     pub fn outdoes(&self, earlier: &Self) -> bool {
         self.velocity.length_squared() > earlier.velocity.length_squared()

@@ -20,7 +20,7 @@ pub(super) struct AvianBody {
     position: &'static Position,
     rotation: &'static Rotation,
     pub mass: &'static ComputedMass,
-    colliders: &'static RigidBodyColliders,
+    pub colliders: &'static RigidBodyColliders,
     pub instigator: Option<&'static Instigator>,
     is_contact: Has<ContactBody>,
     is_driven: Has<DrivenBy>,

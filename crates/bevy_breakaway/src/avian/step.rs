@@ -1,11 +1,10 @@
-//! Before and after each physics step.
+//! After a step: breaks what the bodies really met, and slows them for it.
 
 use avian3d::dynamics::solver::solver_body::SolverBody;
 use avian3d::prelude::*;
 use bevy::prelude::*;
-use breakaway::{Aabb, Role, Shape, Step, UnitPart};
+use breakaway::{Role, Step};
 
-use super::colliders::SolidUnits;
 use super::host::PhysicsHost;
 use super::motions::{Motion, Motions, StepHits};
 use super::shapes::{AvianBody, Shapes};
@@ -14,13 +13,6 @@ use crate::convert::entity;
 use crate::events::{BodyMetUnit, announce};
 use crate::world::BreakawayWorld;
 
-/// How many steps ahead a break is foreseen. Avian makes contacts a step early, forces add speed
-/// during one, and a character is moved before it.
-const LOOK_AHEAD: f32 = 2.0;
-
-/// Metres by which a shape is grown for that, past Avian's tolerance and a character's skin.
-const SKIN: f32 = 0.03;
-
 /// The number of the physics step that is running, for a game that replays steps (rollback netcode).
 ///
 /// Keep it up to date, and call [`begin_replay`](breakaway::World::begin_replay) on going back. A
@@ -28,82 +20,6 @@ const SKIN: f32 = 0.03;
 #[derive(Resource, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[reflect(Resource, Clone, Debug, Default, PartialEq)]
 pub struct StepNumber(pub u64);
-
-pub(super) fn look_ahead(
-    bodies: Query<(AvianBody, &LinearVelocity, &AngularVelocity), With<SolverBody>>,
-    shapes: Shapes,
-    time: Res<Time>,
-    mut motions: ResMut<Motions>,
-    mut solids: ResMut<SolidUnits>,
-    mut world: ResMut<BreakawayWorld>,
-) {
-    motions.starts.clear();
-    solids.stop_giving_way();
-    if world.role() == Role::Preview {
-        return solids.uncover_all();
-    }
-    let ahead = Step::new(time.delta_secs() * LOOK_AHEAD);
-    for (body, velocity, spin) in bodies.iter().filter(|(body, ..)| body.counts()) {
-        let from = body.isometry();
-        motions.starts.insert(body.entity, (from, velocity.0));
-        let turn = Quat::from_scaled_axis(spin.0 * ahead.seconds);
-        let to = Isometry3d::new(
-            Vec3::from(from.translation) + velocity.0 * ahead.seconds,
-            turn * from.rotation,
-        );
-        let path = Motion {
-            from,
-            to,
-            velocity: velocity.0,
-            mass: body.mass.value(),
-        };
-        let mut reach = Aabb::EMPTY;
-        shapes.for_each_on_path(&body, &path, |part| {
-            reach = reach.union(&part.path_bounds())
-        });
-        let is_near_solid = solids.cover(
-            body.entity,
-            reach.grown(shapes.settings.margin),
-            velocity.length(),
-            &world,
-        );
-        if !is_near_solid || (body.is_loose() && !could_break(&path, &world)) {
-            continue;
-        }
-        shapes.for_each_on_path(&body, &path, |mut part| {
-            part.shape = grown(part.shape);
-            let hits = world
-                .foresee_sweep(&part, ahead)
-                .map(|sweep| sweep.hits)
-                .unwrap_or_default();
-            let broken = hits.iter().filter(|hit| hit.outcome.gave_way());
-            broken.for_each(|hit| {
-                solids.give_way(UnitPart {
-                    set: hit.set,
-                    unit: hit.unit,
-                })
-            });
-        });
-    }
-}
-
-fn could_break(motion: &Motion, world: &BreakawayWorld) -> bool {
-    world
-        .any_body_threshold()
-        .is_some_and(|least| motion.mass >= least.mass && motion.velocity.length() >= least.speed)
-}
-
-fn grown(shape: Shape) -> Shape {
-    match shape {
-        Shape::Cuboid { half_extents } => Shape::cuboid((Vec3::from(half_extents) + SKIN) * 2.0),
-        Shape::Sphere { radius } => Shape::sphere(radius + SKIN),
-        Shape::Capsule {
-            half_height,
-            radius,
-        } => Shape::capsule(2.0 * (half_height + radius + SKIN), radius + SKIN),
-        other => other,
-    }
-}
 
 pub(super) fn measure(
     bodies: Query<(AvianBody, &LinearVelocity), With<SolverBody>>,
@@ -151,7 +67,7 @@ pub(super) fn measure(
         let has_jumped =
             from.translation.distance(to.translation) > 2.0 * velocity.length() * time.delta_secs();
         *must_wake |= body.is_loose()
-            && could_break(&motion, &world)
+            && motion.could_break_any(&world)
             && (has_jumped || last.is_none_or(|last| motion.outdoes(last)));
         latest.insert(body.entity, motion);
     }

@@ -20,7 +20,7 @@ pub use meshes::to_bevy_mesh;
 pub use overlay::{Overlay, OverlayGizmos};
 pub use settings::DrawSettings;
 
-use crate::schedule::BreakawaySystems;
+use crate::schedule::{BreakawaySystems, Showing};
 use crate::update::update_core;
 
 pub(crate) fn is_possible(app: &App) -> bool {
@@ -52,7 +52,7 @@ pub(crate) fn connect(app: &mut App, draws: bool) {
                     debris::show_debris,
                 )
                     .chain()
-                    .in_set(BreakawaySystems::Show),
+                    .in_set(Showing::Meshes),
             ),
         );
     if app.world().contains_resource::<GizmoConfigStore>() {
@@ -61,7 +61,7 @@ pub(crate) fn connect(app: &mut App, draws: bool) {
             overlay::draw
                 .run_if(|overlay: Res<Overlay>| overlay.is_on)
                 .after(debris::show_debris)
-                .in_set(BreakawaySystems::Show),
+                .in_set(Showing::Meshes),
         );
     }
 }

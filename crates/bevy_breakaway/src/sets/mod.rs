@@ -7,6 +7,8 @@
 mod bare_units;
 mod level_root;
 mod loading;
+#[cfg(feature = "render")]
+mod plain_boxes;
 mod prop_set;
 mod source;
 

@@ -44,8 +44,8 @@ enum Layout {
 }
 
 impl PropSet {
-    /// Props that are drawn as plain boxes. Peers know the set by its name, and must all give it
-    /// the same definitions and units.
+    /// Props that are drawn as plain boxes, and fall to pieces as such. Peers know the set by its
+    /// name, and must all give it the same definitions and units.
     pub fn new(
         name: impl Into<String>,
         definitions: impl Into<Arc<[Definition]>>,
@@ -53,6 +53,8 @@ impl PropSet {
     ) -> Self {
         let mut level = Level::default();
         level.definitions = definitions.into();
+        #[cfg(feature = "render")]
+        super::plain_boxes::give_pieces(&mut level);
         Self::with_definitions_of(name, level, units)
     }
 

@@ -1,1 +1,15 @@
 //! The plugin in headless apps, with real Avian and replicon.
+
+mod any_body;
+mod assets;
+mod cars;
+mod colliders;
+mod debris;
+mod drawing;
+mod lookups;
+mod other_transport;
+mod over_replicon;
+mod roles;
+mod schedule;
+mod sets;
+mod support;
