@@ -1,7 +1,6 @@
 use breakaway::{Aabb, Definition, Unit};
 use breakaway_content::layout::{self, Fence, LayoutError, Polyline};
 use glam::Vec3;
-use proptest::prelude::*;
 
 const POST: u32 = 0;
 const PANEL: u32 = 1;
@@ -26,30 +25,27 @@ fn along_x(xs: &[f32]) -> Polyline {
     Polyline::open(xs.iter().map(|&x| [x, 0.0, 0.0]))
 }
 
-proptest! {
-    #![proptest_config(ProptestConfig { cases: 64, rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() })]
-
-    #[test]
-    fn every_panel_reaches_between_the_two_upright_posts_that_link_to_it(
-        points in prop::collection::vec([-20f32..20.0, -3f32..3.0, -20f32..20.0], 3..7),
-        closed: bool,
-        spacing in 0.5f32..9.0,
-    ) {
+#[test]
+fn every_panel_reaches_between_the_two_upright_posts_that_link_to_it() {
+    for seed in 0..64 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let (corners, closed, spacing) = (random.usize(3..7), random.bool(), 0.5 + 8.5 * random.f32());
+        let points: Vec<[f32; 3]> = (0..corners).map(|_| [20.0, 3.0, 20.0].map(|reach| reach * (2.0 * random.f32() - 1.0))).collect();
         let line = if closed { Polyline::closed(points.clone()) } else { Polyline::open(points.clone()) };
         let units = fenced(&line, spacing);
         let posts = || units.iter().filter(|unit| unit.definition == POST);
         let is_at = |post: &Unit, at: [f32; 3]| Vec3::from(post.placement.position).distance(at.into()) < 1e-3;
-        prop_assert!(points.iter().all(|&corner| posts().any(|post| is_at(post, corner))));
-        prop_assert!(posts().all(|post| post.placement.rotation[0] == 0.0 && post.placement.rotation[2] == 0.0));
-        prop_assert_eq!(posts().count() * 2, units.len() + usize::from(!closed));
+        assert!(points.iter().all(|&corner| posts().any(|post| is_at(post, corner))));
+        assert!(posts().all(|post| post.placement.rotation[0] == 0.0 && post.placement.rotation[2] == 0.0));
+        assert_eq!(posts().count() * 2, units.len() + usize::from(!closed));
         for (index, panel) in units.iter().enumerate().filter(|(_, unit)| unit.definition == PANEL) {
             let ends = [-0.5, 2.5].map(|x| panel.placement.transform_point([x, 0.0, 0.0]));
             let holders: Vec<_> = posts().filter(|post| post.linked_units.contains(&(index as u32))).collect();
-            prop_assert_eq!(holders.len(), 2);
-            prop_assert!(ends.iter().all(|&end| holders.iter().any(|post| is_at(post, end))));
-            prop_assert!(Vec3::from(ends[0]).distance(ends[1].into()) <= spacing + 1e-3);
-            prop_assert!(panel.placement.transform_point([-0.5, 1.0, 0.0])[1] >= ends[0][1]);
-            prop_assert!(panel.linked_units.is_empty());
+            assert_eq!(holders.len(), 2);
+            assert!(ends.iter().all(|&end| holders.iter().any(|post| is_at(post, end))));
+            assert!(Vec3::from(ends[0]).distance(ends[1].into()) <= spacing + 1e-3);
+            assert!(panel.placement.transform_point([-0.5, 1.0, 0.0])[1] >= ends[0][1]);
+            assert!(panel.linked_units.is_empty());
         }
     }
 }

@@ -1,6 +1,5 @@
 use breakaway_content::{Level, WarningKind};
 use glam::{Mat4, Quat, Vec3};
-use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -73,15 +72,13 @@ fn each_instance_is_a_unit_inside_its_node_and_links_reach_them_all() {
     );
 }
 
-proptest! {
-    #![proptest_config(ProptestConfig { cases: 48, rng_seed: proptest::test_runner::RngSeed::Fixed(2), ..Default::default() })]
-
-    #[test]
-    fn parents_mirrors_and_stretches_apply_as_their_matrices_do(
-        turns in [[-3f32..3.0, -3f32..3.0, -3f32..3.0], [-3f32..3.0, -3f32..3.0, -3f32..3.0]],
-        stretch in [0.2f32..4.0, 0.2f32..4.0, 0.2f32..4.0],
-        mirrors: [[bool; 3]; 2],
-    ) {
+#[test]
+fn parents_mirrors_and_stretches_apply_as_their_matrices_do() {
+    for seed in 0..48 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let turns = [(); 2].map(|()| [(); 3].map(|()| 6.0 * random.f32() - 3.0));
+        let stretch = [(); 3].map(|()| 0.2 + 3.8 * random.f32());
+        let mirrors = [(); 2].map(|()| [(); 3].map(|()| random.bool()));
         let [outer, inner] = turns.map(|turn| Quat::from_scaled_axis(turn.into()));
         let [outer_signs, inner_signs] = mirrors.map(|axes| Vec3::from(axes.map(|is| if is { -1.0 } else { 1.0 })));
         let parent = Mat4::from_scale_rotation_translation(outer_signs * 1.5, outer, Vec3::new(5.0, 6.0, 7.0));
@@ -90,7 +87,7 @@ proptest! {
             { "matrix": parent.to_cols_array(), "children": [1] },
             { "name": "cone", "translation": [1, 2, 3], "rotation": inner.to_array(), "scale": scale.to_array() },
         ])));
-        prop_assert_eq!(&level.warnings, &[]);
+        assert_eq!(&level.warnings, &[]);
         let whole = parent * Mat4::from_scale_rotation_translation(scale, inner, Vec3::new(1.0, 2.0, 3.0));
         for point in [Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z] {
             assert_near(level.sets[2].units[0].placement.transform_point(point), whole.transform_point3(point));
