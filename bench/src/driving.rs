@@ -18,7 +18,8 @@ impl Traffic {
     pub fn new(mut physics: PhysicsWorld, cars: &[Car]) -> Self {
         physics.gravity = Vector::ZERO;
         physics.integration_parameters.dt = TICK_SECONDS;
-        let not_cars = InteractionGroups::all().with_memberships(Group::GROUP_2).with_filter(!Group::GROUP_2);
+        let not_cars =
+            InteractionGroups::all().with_memberships(Group::GROUP_2).with_filter(!Group::GROUP_2);
         let add = |car: &Car| {
             let [x, y, z] = CAR_SIZE.map(|side| side / 2.0);
             let collider = ColliderBuilder::cuboid(x, y, z)
@@ -26,7 +27,9 @@ impl Traffic {
                 .collision_groups(not_cars)
                 .solver_groups(InteractionGroups::none())
                 .active_events(ActiveEvents::COLLISION_EVENTS);
-            let body = RigidBodyBuilder::dynamic().pose(rapier_pose(car.pose_at(0))).linvel(car.velocity.into());
+            let body = RigidBodyBuilder::dynamic()
+                .pose(rapier_pose(car.pose_at(0)))
+                .linvel(car.velocity.into());
             (physics.insert(body, collider).0, car.velocity.into())
         };
         let cars = cars.iter().map(add).collect();
@@ -35,7 +38,8 @@ impl Traffic {
 
     pub fn poses(&self) -> impl Iterator<Item = breakaway::Pose> {
         let poses = self.cars.iter().map(|&(car, _)| self.physics.bodies[car].position());
-        poses.map(|pose| breakaway::Pose::new(pose.translation.to_array(), pose.rotation.to_array()))
+        poses
+            .map(|pose| breakaway::Pose::new(pose.translation.to_array(), pose.rotation.to_array()))
     }
 
     /// Gives back the speed that breaking solid props has cost.
@@ -66,16 +70,12 @@ pub struct Tick {
 
 impl Server {
     pub fn new(world: World, cars: &[Car]) -> Self {
-        let (traffic, mut adapter) = (Traffic::new(PhysicsWorld::new(), cars), RapierAdapter::new());
+        let (traffic, mut adapter) =
+            (Traffic::new(PhysicsWorld::new(), cars), RapierAdapter::new());
         for &(car, _) in &traffic.cars {
             adapter.set_body_role(car, BodyRole::Contact);
         }
-        Self {
-            world,
-            traffic,
-            adapter,
-            ticks: 0,
-        }
+        Self { world, traffic, adapter, ticks: 0 }
     }
 
     pub fn tick(&mut self) -> Tick {
@@ -89,9 +89,6 @@ impl Server {
             world.update_with(f64::from(self.ticks) * f64::from(TICK_SECONDS), &mut self.adapter);
             world.drain_events().for_each(|event| _ = std::hint::black_box(&event));
         });
-        Tick {
-            calls: before + after,
-            step,
-        }
+        Tick { calls: before + after, step }
     }
 }

@@ -33,7 +33,9 @@ pub fn growth(rows: &[Row]) -> String {
         parts.push(text([LEFT - 10.0, height_of(ms) + 4.0], "end", "#555", &format!("{ms} ms")));
     }
     for (index, (prefix, title)) in (0..).zip(CHARTS) {
-        let point = |row: &Row| Some((row.name.strip_prefix(prefix)?.strip_prefix('_')?.parse().ok()?, row.ours));
+        let point = |row: &Row| {
+            Some((row.name.strip_prefix(prefix)?.strip_prefix('_')?.parse().ok()?, row.ours))
+        };
         let points: Vec<_> = rows.iter().filter_map(point).collect();
         let left = LEFT + f64::from(index) * (CHART_WIDTH + GAP);
         parts.push(text([left + CHART_WIDTH / 2.0, TOP - 12.0], "middle", "black", title));
@@ -45,8 +47,12 @@ pub fn growth(rows: &[Row]) -> String {
 
 /// Each count is ten times the one before, so even steps make a logarithmic axis.
 fn chart(left: f64, points: &[(u32, Figure)], parts: &mut Vec<String>) {
-    let rule = |ms, style: &str| format!(r#"<path d="M{left} {:.1}h{CHART_WIDTH}" {style}/>"#, height_of(ms));
-    parts.extend((DECADES[0]..=DECADES[1]).map(|decade| rule(10f64.powi(decade), r##"stroke="#ddd""##)));
+    let rule = |ms, style: &str| {
+        format!(r#"<path d="M{left} {:.1}h{CHART_WIDTH}" {style}/>"#, height_of(ms))
+    };
+    parts.extend(
+        (DECADES[0]..=DECADES[1]).map(|decade| rule(10f64.powi(decade), r##"stroke="#ddd""##)),
+    );
     parts.push(rule(FRAME_MS, r##"stroke="#777" stroke-dasharray="4 3""##));
     parts.push(text([left, height_of(FRAME_MS) - 5.0], "start", "#555", "a 60 Hz frame"));
 
@@ -54,10 +60,18 @@ fn chart(left: f64, points: &[(u32, Figure)], parts: &mut Vec<String>) {
     let medians: Vec<_> = points.iter().map(|(_, figure)| figure.median).collect();
     let p99s = points.iter().filter_map(|(_, figure)| figure.p99).collect();
     for (color, values) in [(P99, p99s), (MEDIAN, medians)] {
-        let dots: Vec<_> = values.iter().enumerate().map(|(i, &ms)| (x_of(i), height_of(ms))).collect();
+        let dots: Vec<_> =
+            values.iter().enumerate().map(|(i, &ms)| (x_of(i), height_of(ms))).collect();
         let line: Vec<_> = dots.iter().map(|(x, y)| format!("{x:.1},{y:.1}")).collect();
-        parts.push(format!(r#"<polyline points="{}" fill="none" stroke="{color}" stroke-width="2"/>"#, line.join(" ")));
-        parts.extend(dots.iter().map(|(x, y)| format!(r#"<circle cx="{x:.1}" cy="{y:.1}" r="3.5" fill="{color}"/>"#)));
+        parts.push(format!(
+            r#"<polyline points="{}" fill="none" stroke="{color}" stroke-width="2"/>"#,
+            line.join(" ")
+        ));
+        parts.extend(
+            dots.iter().map(|(x, y)| {
+                format!(r#"<circle cx="{x:.1}" cy="{y:.1}" r="3.5" fill="{color}"/>"#)
+            }),
+        );
     }
     for (index, &(count, figure)) in points.iter().enumerate() {
         let count = match count {

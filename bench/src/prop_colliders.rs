@@ -21,7 +21,8 @@ pub fn world_of(scene: &Scene) -> PhysicsWorld {
         .collect();
 
     let mut world = PhysicsWorld::new();
-    world.colliders = ColliderSet::with_capacity(scene.units.iter().map(|u| boxes_of(u).len()).sum());
+    world.colliders =
+        ColliderSet::with_capacity(scene.units.iter().map(|u| boxes_of(u).len()).sum());
     for (index, unit) in (0..).zip(&scene.units) {
         let (place, definition) = (&unit.placement, unit.definition as usize);
         for (hit_box, shape) in boxes_of(unit).iter().zip(&shared[definition]) {
@@ -30,7 +31,8 @@ pub fn world_of(scene: &Scene) -> PhysicsWorld {
             } else {
                 cuboid(Vector::from(hit_box.size()) * Vector::from(place.scale))
             };
-            let center = breakaway::Pose::new(place.transform_point(hit_box.center()), place.rotation);
+            let center =
+                breakaway::Pose::new(place.transform_point(hit_box.center()), place.rotation);
             let collider = ColliderBuilder::new(shape)
                 .position(rapier_pose(center))
                 .sensor(scene.definitions[definition].collision == Collision::Overlap)

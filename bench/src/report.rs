@@ -12,10 +12,7 @@ pub struct Figure {
 
 impl Figure {
     pub fn exact(value: f64) -> Self {
-        Self {
-            median: value,
-            p99: None,
-        }
+        Self { median: value, p99: None }
     }
 
     /// In milliseconds. With fewer than a hundred samples, the p99 is the worst.
@@ -23,10 +20,7 @@ impl Figure {
         let mut sorted = samples.to_vec();
         sorted.sort_by(f64::total_cmp);
         let rank = |percent: usize| sorted[(sorted.len() * percent).div_ceil(100) - 1] * 1e3;
-        Self {
-            median: rank(50),
-            p99: Some(rank(99)),
-        }
+        Self { median: rank(50), p99: Some(rank(99)) }
     }
 }
 
@@ -40,20 +34,12 @@ pub struct Row {
 impl Row {
     /// A time of ours alone, from samples in seconds.
     pub fn time(name: impl Into<String>, ours: &[f64]) -> Self {
-        Self {
-            name: name.into(),
-            unit: "ms",
-            ours: Figure::of_seconds(ours),
-            peer: None,
-        }
+        Self { name: name.into(), unit: "ms", ours: Figure::of_seconds(ours), peer: None }
     }
 
     /// With the peer's samples, in seconds.
     pub fn beside(self, peer: &[f64]) -> Self {
-        Self {
-            peer: Some(Figure::of_seconds(peer)),
-            ..self
-        }
+        Self { peer: Some(Figure::of_seconds(peer)), ..self }
     }
 
     pub fn size(name: &str, unit: &'static str, ours: f64, peer: f64) -> Self {
@@ -82,7 +68,9 @@ pub fn json(rows: &[Row]) -> Value {
 
 pub fn table(rows: &[Row]) -> String {
     let line = |[name, unit, ours, ours_p99, peer, peer_p99, ratio]: [&str; 7]| {
-        let line = format!("{name:<20}{unit:<11}{ours:>10}{ours_p99:>10}{peer:>10}{peer_p99:>10}{ratio:>11}");
+        let line = format!(
+            "{name:<20}{unit:<11}{ours:>10}{ours_p99:>10}{peer:>10}{peer_p99:>10}{ratio:>11}"
+        );
         format!("{}\n", line.trim_end())
     };
     let cell = |value: Option<f64>| value.map(rounded).unwrap_or_default();

@@ -70,14 +70,19 @@ impl Scene {
         if level.unit_count() == 0 {
             return Err("the level has no units".into());
         }
-        let placed = level.sets.iter().flat_map(|set| set.units.iter().map(|u| u.placement.within(&set.origin)));
-        let around = |all: Aabb, place: Placement| all.union(&Aabb::new(place.position, place.position));
+        let placed = level
+            .sets
+            .iter()
+            .flat_map(|set| set.units.iter().map(|u| u.placement.within(&set.origin)));
+        let around =
+            |all: Aabb, place: Placement| all.union(&Aabb::new(place.position, place.position));
         let [width, _, depth] = placed.fold(Aabb::EMPTY, around).grown(10.0).size();
         let tiles = count.div_ceil(level.unit_count() as u32);
         let columns = tiles.isqrt();
         let mut units = Vec::new();
         for tile in 0..tiles {
-            let [column, row] = [tile % columns, tile / columns].map(|i| i as f32 - columns as f32 / 2.0);
+            let [column, row] =
+                [tile % columns, tile / columns].map(|i| i as f32 - columns as f32 / 2.0);
             let frame = Pose::at([column * width, 0.0, row * depth]);
             for set in &level.sets {
                 let first = units.len() as u32;
@@ -95,23 +100,26 @@ impl Scene {
     }
 
     /// Each car's line runs through a random unit, so the cars go where the props are.
-    fn new(definitions: Arc<[Definition]>, units: Vec<Unit>, headings: std::ops::Range<f32>) -> Self {
+    fn new(
+        definitions: Arc<[Definition]>,
+        units: Vec<Unit>,
+        headings: std::ops::Range<f32>,
+    ) -> Self {
         let rng = &mut Rng::with_seed(2);
         let car = |_| {
             let yaw = headings.start + rng.f32() * (headings.end - headings.start);
             let aim = Pose::at(units[rng.usize(..units.len())].placement.position).with_yaw(yaw);
             let behind = -rng.f32() * CAR_SPEED * TICK_SECONDS * TICKS as f32;
             Car {
-                start: Pose::new(aim.transform_point([behind, CAR_SIZE[1] / 2.0, 0.0]), aim.rotation),
+                start: Pose::new(
+                    aim.transform_point([behind, CAR_SIZE[1] / 2.0, 0.0]),
+                    aim.rotation,
+                ),
                 velocity: Pose::IDENTITY.with_yaw(yaw).transform_point([CAR_SPEED, 0.0, 0.0]),
             }
         };
         let cars = (0..CARS).map(car).collect();
-        Self {
-            definitions,
-            units,
-            cars,
-        }
+        Self { definitions, units, cars }
     }
 
     /// A dedicated server with all the units in one set.

@@ -40,13 +40,7 @@ pub struct Options {
     #[arg(long, value_name = "S", value_parser = seconds)]
     pub seconds: Option<f32>,
     /// Start counting --seconds only once this many clients have joined.
-    #[arg(
-        long,
-        value_name = "N",
-        default_value_t = 0,
-        requires = "mode",
-        conflicts_with = "join"
-    )]
+    #[arg(long, value_name = "N", default_value_t = 0, requires = "mode", conflicts_with = "join")]
     pub wait_for: usize,
     /// Save a picture just after a break.
     #[arg(long, value_name = "FILE.png", conflicts_with_all = ["dedicated", "no_window"])]
@@ -58,12 +52,7 @@ pub struct Options {
     #[arg(long, value_name = "S", default_value_t = 0.0, requires = "record", value_parser = seconds)]
     pub record_from: f32,
     /// Watch the car from this many degrees around it: 0 is from behind, 90 from its right.
-    #[arg(
-        long,
-        value_name = "DEGREES",
-        default_value_t = 0,
-        allow_negative_numbers = true
-    )]
+    #[arg(long, value_name = "DEGREES", default_value_t = 0, allow_negative_numbers = true)]
     pub view: i16,
     /// Write a line for every level change on this peer.
     #[arg(long, value_name = "FILE.jsonl")]

@@ -25,11 +25,7 @@ const WALKER_MASS: f32 = 110.0;
 const WALKER_SPEED: f32 = 3.8;
 
 pub fn plugin(app: &mut App) {
-    let on_authority = (
-        walk.run_if(is_playing),
-        blame_shovers,
-        halt.run_if(not(is_playing)),
-    );
+    let on_authority = (walk.run_if(is_playing), blame_shovers, halt.run_if(not(is_playing)));
     app.replicate::<Loose>()
         .add_systems(Update, (set_out.run_if(is_authority), give_bodies).chain())
         .add_systems(FixedUpdate, on_authority.run_if(is_authority))
@@ -61,12 +57,7 @@ fn set_out(
     };
     for (right, ahead) in [(-2.2, 36.0), (2.2, 68.0), (-2.0, 84.0)] {
         for (across, layer) in [(-0.55, 0.0), (0.55, 0.0), (0.0, 1.0)] {
-            spawn(
-                Loose::Crate,
-                right + across * CRATE_SIZE,
-                (layer + 0.5) * CRATE_SIZE,
-                ahead,
-            );
+            spawn(Loose::Crate, right + across * CRATE_SIZE, (layer + 0.5) * CRATE_SIZE, ahead);
         }
     }
     spawn(Loose::Walker, 3.0, WALKER_HEIGHT * 0.5, 42.0);
@@ -103,13 +94,7 @@ fn give_bodies(
 
 /// The walker jogs into one small prop after another.
 fn walk(
-    walker: Single<(
-        &mut Errand,
-        &Position,
-        &Rotation,
-        &mut LinearVelocity,
-        &mut AngularVelocity,
-    )>,
+    walker: Single<(&mut Errand, &Position, &Rotation, &mut LinearVelocity, &mut AngularVelocity)>,
     world: Res<BreakawayWorld>,
     venue: Res<Venue>,
     time: Res<Time>,
@@ -131,9 +116,7 @@ fn walk(
 
 fn halt(mut commands: Commands, bodies: Query<Entity, (With<Loose>, Without<RigidBodyDisabled>)>) {
     for body in &bodies {
-        commands
-            .entity(body)
-            .insert((RigidBodyDisabled, LinearVelocity::ZERO));
+        commands.entity(body).insert((RigidBodyDisabled, LinearVelocity::ZERO));
     }
 }
 
@@ -144,9 +127,7 @@ fn blame_shovers(
     bodies: Query<(Entity, &Loose, &Position)>,
 ) {
     for (body, loose, position) in &bodies {
-        let near = cars
-            .iter()
-            .find(|(_, car)| car.distance(position.0) < BUMPER_REACH);
+        let near = cars.iter().find(|(_, car)| car.distance(position.0) < BUMPER_REACH);
         if let (Loose::Crate, Some((player, _))) = (loose, near) {
             commands.entity(body).insert(Instigator(player.number));
         }

@@ -62,13 +62,11 @@ fn build(options: Options) -> Result<App, String> {
         let mut time = app.world_mut().resource_mut::<Time<Virtual>>();
         time.set_max_delta(Duration::from_secs(1));
     }
-    app.insert_resource(options.clone())
-        .insert_resource(venue)
-        .add_plugins((
-            PhysicsPlugins::default(),
-            RepliconPlugins,
-            RepliconRenetPlugins,
-        ));
+    app.insert_resource(options.clone()).insert_resource(venue).add_plugins((
+        PhysicsPlugins::default(),
+        RepliconPlugins,
+        RepliconRenetPlugins,
+    ));
     props::add(&mut app, level);
     app.add_plugins((
         venue::plugin,

@@ -36,10 +36,8 @@ pub fn breakable_near(
 ) -> Vec<Vec2> {
     let mut places = Vec::new();
     world.for_each_hit_box(Aabb::new(center, center).grown(reach), |hit_box| {
-        let definition = world
-            .prop_set(hit_box.set)
-            .ok()
-            .and_then(|set| set.unit_definition(hit_box.unit));
+        let definition =
+            world.prop_set(hit_box.set).ok().and_then(|set| set.unit_definition(hit_box.unit));
         let threshold = definition.and_then(|definition| definition.breaks_at);
         if hit_box.level == 0
             && threshold.is_some_and(|least| mass >= least.mass && speed >= least.speed)

@@ -35,20 +35,11 @@ fn note_pose(
     time: Res<Time>,
 ) {
     let (position, rotation) = *car;
-    unsent.0.push(TimedPose::new(
-        time.elapsed_secs_f64(),
-        position.0,
-        rotation.0,
-    ));
+    unsent.0.push(TimedPose::new(time.elapsed_secs_f64(), position.0, rotation.0));
 }
 
 fn send_path(mut unsent: ResMut<Unsent>, mut paths: MessageWriter<CarPath>) {
-    paths.write_batch(
-        unsent
-            .0
-            .chunks(POSES_PER_MESSAGE)
-            .map(|poses| CarPath(poses.to_vec())),
-    );
+    paths.write_batch(unsent.0.chunks(POSES_PER_MESSAGE).map(|poses| CarPath(poses.to_vec())));
     unsent.0.clear();
 }
 
@@ -58,15 +49,9 @@ fn take_paths(
     mut cars: Query<&mut Track>,
 ) {
     for path in paths.read() {
-        let driver = path
-            .client_id
-            .entity()
-            .and_then(|client| drivers.get(client).ok());
+        let driver = path.client_id.entity().and_then(|client| drivers.get(client).ok());
         if let Some(mut track) = driver.and_then(|driver| cars.get_mut(driver.car()).ok()) {
-            path.0
-                .iter()
-                .take(MOST_POSES)
-                .for_each(|pose| track.push(*pose));
+            path.0.iter().take(MOST_POSES).for_each(|pose| track.push(*pose));
         }
     }
 }

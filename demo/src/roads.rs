@@ -70,9 +70,6 @@ impl Roads {
     pub fn after(&self, stretch: Stretch, rng: &mut fastrand::Rng) -> Stretch {
         let ways = self.neighbours[stretch.to].iter().copied();
         let onward: Vec<_> = ways.filter(|&to| to != stretch.from).collect();
-        Stretch {
-            from: stretch.to,
-            to: rng.choice(onward).unwrap_or(stretch.from),
-        }
+        Stretch { from: stretch.to, to: rng.choice(onward).unwrap_or(stretch.from) }
     }
 }

@@ -42,11 +42,7 @@ pub fn load(options: &Options) -> Result<(Level, Venue), String> {
         let venue = Venue::town(&town);
         return Ok((town, venue));
     };
-    let parts = if options.has_window() {
-        LoadOptions::default()
-    } else {
-        LoadOptions::SERVER
-    };
+    let parts = if options.has_window() { LoadOptions::default() } else { LoadOptions::SERVER };
     let level = Level::load_from(&DiskFiles, path, &parts).map_err(|error| error.to_string())?;
     for warning in &level.warnings {
         eprintln!("warning: {warning}");
@@ -75,10 +71,8 @@ impl Venue {
         props.sort_unstable_by(|a, b| a.y.total_cmp(&b.y));
         let typical = props.get(props.len() / 2).copied().unwrap_or_default();
         let points = props.iter().map(|p| p.xz()).chain(roads.points.clone());
-        let area = points.fold(
-            Rect::from_center_size(typical.xz(), Vec2::ZERO),
-            |area, p| area.union_point(p),
-        );
+        let area = points
+            .fold(Rect::from_center_size(typical.xz(), Vec2::ZERO), |area, p| area.union_point(p));
         let (at, heading) = match busiest_stretch(&roads, &props) {
             Some(stretch) => {
                 let segment = roads.segment(stretch);
@@ -123,9 +117,7 @@ fn busiest_stretch(roads: &Roads, props: &[Vec3]) -> Option<Stretch> {
     let count = |stretch: &Stretch| {
         let segment = roads.segment(*stretch);
         let ahead = segment.point1() + segment.direction() * 35.0;
-        let near = sample
-            .iter()
-            .filter(|p| p.xz().distance_squared(ahead) < 400.0);
+        let near = sample.iter().filter(|p| p.xz().distance_squared(ahead) < 400.0);
         (segment.length() > 40.0, near.count())
     };
     roads.stretches().take(20_000).max_by_key(count)

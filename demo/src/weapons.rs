@@ -27,10 +27,7 @@ pub fn plugin(app: &mut App) {
         .add_server_message::<Shot>(Channel::Unreliable)
         .register_required_components::<Player, Reload>()
         .add_systems(FixedUpdate, pull_triggers.run_if(is_playing))
-        .add_systems(
-            Update,
-            fire_on_authority.run_if(is_authority).run_if(is_playing),
-        );
+        .add_systems(Update, fire_on_authority.run_if(is_authority).run_if(is_playing));
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -102,22 +99,17 @@ impl Range<'_, '_> {
         match (weapon, found) {
             (Weapon::Gun, None) => {}
             (Weapon::Gun, Some(found)) => {
-                let impact = Impact::default()
-                    .at(to)
-                    .with_velocity(direction * 10.0)
-                    .by(by);
+                let impact = Impact::default().at(to).with_velocity(direction * 10.0).by(by);
                 let hit = Hit::new("bullet", 20.0).with_impact(impact);
                 if decides {
-                    self.breakaway
-                        .apply_hit_on_authority(found.set, found.unit, &hit)?;
+                    self.breakaway.apply_hit_on_authority(found.set, found.unit, &hit)?;
                 } else {
                     self.breakaway.predict_hit(found.set, found.unit, &hit)?;
                 }
             }
             (Weapon::Blast, _) => {
-                let hit = RadialHit::new("explosion", 250.0, to, BLAST_RADIUS)
-                    .fading_to(0.25)
-                    .by(by);
+                let hit =
+                    RadialHit::new("explosion", 250.0, to, BLAST_RADIUS).fading_to(0.25).by(by);
                 if decides {
                     self.breakaway.apply_radial_hit_on_authority(&hit)?;
                 } else {
@@ -150,21 +142,14 @@ fn pull_triggers(
                 shots.write(range.shoot(weapon, from, direction, player.number)?);
             }
             let (from, direction) = (from.into(), direction.to_array());
-            requests.write(Fire {
-                weapon,
-                from,
-                direction,
-            });
+            requests.write(Fire { weapon, from, direction });
         }
     }
     Ok(())
 }
 
 fn fire_on_authority(
-    (mut requests, mut shots): (
-        MessageReader<FromClient<Fire>>,
-        MessageWriter<ToClients<Shot>>,
-    ),
+    (mut requests, mut shots): (MessageReader<FromClient<Fire>>, MessageWriter<ToClients<Shot>>),
     (drivers, own_car): (Query<&Drives>, Query<Entity, With<Controls>>),
     mut cars: Query<(&Player, &Position, &mut Reload)>,
     mut loose: Query<(Entity, &Position, &mut LinearVelocity), With<Loose>>,
@@ -172,17 +157,12 @@ fn fire_on_authority(
     mut range: Range,
     time: Res<Time<Real>>,
 ) -> Result {
-    for FromClient {
-        client_id,
-        message: fire,
-    } in requests.read()
-    {
+    for FromClient { client_id, message: fire } in requests.read() {
         let (car, targets) = match client_id.entity() {
             // A client has shown its own shot already.
-            Some(client) => (
-                drivers.get(client).ok().map(Drives::car),
-                SendTargets::AllExcept(*client_id),
-            ),
+            Some(client) => {
+                (drivers.get(client).ok().map(Drives::car), SendTargets::AllExcept(*client_id))
+            }
             None => (own_car.single().ok(), SendTargets::All),
         };
         let Some((player, position, mut reload)) = car.and_then(|car| cars.get_mut(car).ok())

@@ -20,12 +20,7 @@ impl Peer {
     fn start(name: &str, arguments: &[&[&str]]) -> Self {
         let log = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}.jsonl"));
         let mut command = demo(&arguments.concat());
-        let process = command
-            .arg("--log")
-            .arg(&log)
-            .stdout(Stdio::piped())
-            .spawn()
-            .unwrap();
+        let process = command.arg("--log").arg(&log).stdout(Stdio::piped()).spawn().unwrap();
         Self { process, log }
     }
 
@@ -63,12 +58,8 @@ fn demo(arguments: &[&str]) -> Command {
 /// Each unit that a log leaves damaged, with its level.
 fn damaged(log: &[Value]) -> BTreeMap<String, u64> {
     let changes = log.iter().filter(|line| line["cause"].is_string());
-    let level = |line: &Value| {
-        (
-            format!("{} {}", line["set"], line["unit"]),
-            line["new"].as_u64().unwrap(),
-        )
-    };
+    let level =
+        |line: &Value| (format!("{} {}", line["set"], line["unit"]), line["new"].as_u64().unwrap());
     let mut levels = BTreeMap::new();
     levels.extend(changes.map(level));
     levels.retain(|_, level| *level > 0);
@@ -79,10 +70,7 @@ fn damaged(log: &[Value]) -> BTreeMap<String, u64> {
 fn a_single_player_breaks_things_and_scores() {
     let log = Peer::start("alone", &[&BOT, &["--seconds", "10"]]).finish();
     assert!(damaged(&log).len() > 10);
-    assert!(
-        log.iter()
-            .any(|line| line["by"] == 0 && line["points"].as_u64() > Some(0))
-    );
+    assert!(log.iter().any(|line| line["by"] == 0 && line["points"].as_u64() > Some(0)));
 }
 
 #[test]
@@ -92,10 +80,7 @@ fn a_host_and_a_client_on_a_bad_link_end_with_the_same_town() {
     let joining = ["--join", &host.address(), "--lag-ms", "60", "--loss", "0.1"];
     let client = Peer::start("client", &[&BOT, &joining]);
     let (host, client) = (host.finish(), client.finish());
-    assert!(
-        host.iter()
-            .any(|line| line["claimed"] == true && line["by"] == 1)
-    );
+    assert!(host.iter().any(|line| line["claimed"] == true && line["by"] == 1));
     assert!(client.iter().any(|line| line["cause"] == "predicted"));
     assert!(!damaged(&host).is_empty());
     assert_eq!(damaged(&host), damaged(&client));
@@ -108,10 +93,7 @@ fn bad_input_is_named_and_exits_with_2() {
     for (arguments, named) in [
         (&["nowhere.toml", "--dedicated", "0"][..], "nowhere.toml"),
         (&["--dedicated", &port], "cannot listen on"),
-        (
-            &["--dedicated", "0", "--log", "no/such/folder.jsonl"],
-            "no/such/folder.jsonl",
-        ),
+        (&["--dedicated", "0", "--log", "no/such/folder.jsonl"], "no/such/folder.jsonl"),
         (&["--seconds", "NaN"], "--seconds"),
         (&["--host", "--dedicated"], "--dedicated"),
     ] {

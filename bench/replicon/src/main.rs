@@ -73,9 +73,7 @@ fn run(script: &Script) -> Outcome {
 fn app() -> App {
     let mut app = App::new();
     let replicon = RepliconPlugins.set(ServerPlugin::new(PostUpdate));
-    app.add_plugins((MinimalPlugins, StatesPlugin, replicon))
-        .replicate_once::<Broken>()
-        .finish();
+    app.add_plugins((MinimalPlugins, StatesPlugin, replicon)).replicate_once::<Broken>().finish();
     app
 }
 

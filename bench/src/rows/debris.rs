@@ -34,7 +34,11 @@ pub fn frame_row() -> Result<Row> {
         let (drawn, seconds) = timed(|| {
             for unit in [2 * frame, 2 * frame + 1] {
                 let point = units[unit as usize].placement.position;
-                world.break_on_authority(set, unit, Impact::default().at(point).with_velocity([30.0, 0.0, 0.0]))?;
+                world.break_on_authority(
+                    set,
+                    unit,
+                    Impact::default().at(point).with_velocity([30.0, 0.0, 0.0]),
+                )?;
             }
             world.update(f64::from(frame) * f64::from(TICK_SECONDS));
             world.drain_events().for_each(drop);
@@ -57,7 +61,8 @@ pub fn fracture_row() -> Result<Row> {
     let mesh = tyre(50, 20);
     let mut times = Vec::new();
     for seed in 0..100 {
-        let (broken, seconds) = timed(|| fracture(&mesh, &FractureSettings::new(PIECES_PER_PROP).with_seed(seed)));
+        let (broken, seconds) =
+            timed(|| fracture(&mesh, &FractureSettings::new(PIECES_PER_PROP).with_seed(seed)));
         let pieces = broken?.pieces.len();
         if pieces != PIECES_PER_PROP as usize {
             return Err(format!("seed {seed} gave {pieces} pieces").into());

@@ -33,7 +33,8 @@ fn ticks(field: &Scene, [columns, rows]: [usize; 2]) -> Result<Vec<f64>> {
     let mut tiles = vec![Vec::new(); columns * rows];
     for unit in &field.units {
         let [x, _, z] = unit.placement.position;
-        let along = |at: f32, count: usize| (((at / side + 0.5) * count as f32) as usize).min(count - 1);
+        let along =
+            |at: f32, count: usize| (((at / side + 0.5) * count as f32) as usize).min(count - 1);
         tiles[along(z, rows) * columns + along(x, columns)].push(unit.clone());
     }
     let mut world = World::new(Role::Authority);

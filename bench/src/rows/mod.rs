@@ -61,7 +61,10 @@ impl Group {
     pub fn run(self, options: &Options) -> Result<Vec<Row>> {
         let million = 1_000_000 / options.shrink;
         let sweep_and_tick = |scene: Scene| {
-            Ok(vec![sweep::row(&format!("sweep_{self}"), &scene)?, tick::row(&format!("tick_{self}"), &scene)?])
+            Ok(vec![
+                sweep::row(&format!("sweep_{self}"), &scene)?,
+                tick::row(&format!("tick_{self}"), &scene)?,
+            ])
         };
         match self {
             Self::Sweep => Ok(vec![sweep::row("sweep", &Scene::field(million))?]),

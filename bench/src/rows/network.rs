@@ -29,7 +29,10 @@ impl Mail {
         self.datagrams.push((client, start..self.bytes.len()));
     }
 
-    fn deliver(&mut self, mut to: impl FnMut(ClientId, &[u8]) -> std::result::Result<(), Error>) -> Result<()> {
+    fn deliver(
+        &mut self,
+        mut to: impl FnMut(ClientId, &[u8]) -> std::result::Result<(), Error>,
+    ) -> Result<()> {
         for (client, range) in self.datagrams.drain(..) {
             to(client, &self.bytes[range])?;
         }
@@ -54,7 +57,7 @@ impl Network {
     /// A client with the scene loaded, which says hello in the next tick.
     pub fn add_client(&mut self, scene: &Scene) -> Result<ClientId> {
         let mut world = World::new(Role::Client);
-        let set = world.add_prop_set(self.server.set_name(self.set)?, scene.definitions.clone())?;
+        let set = world.add_prop_set(self.server.name_of(self.set)?, scene.definitions.clone())?;
         world.set_units(set, &scene.units)?;
         let id = ClientId(self.clients.len() as u64);
         self.server.add_client(id)?;
@@ -92,12 +95,16 @@ impl Network {
     }
 
     /// One tick. Gives the server's seconds for `change`, datagrams in, update, events and datagrams out.
-    pub fn tick_with(&mut self, change: impl FnOnce(&mut World, SetId) -> Result<()>) -> Result<f64> {
+    pub fn tick_with(
+        &mut self,
+        change: impl FnOnce(&mut World, SetId) -> Result<()>,
+    ) -> Result<f64> {
         self.ticks += 1;
         let now = f64::from(self.ticks) * f64::from(TICK_SECONDS);
         let (result, seconds) = timed(|| {
             let server = &mut self.server;
-            self.to_server.deliver(|client, bytes| server.handle_datagram(Peer::Client(client), bytes))?;
+            self.to_server
+                .deliver(|client, bytes| server.handle_datagram(Peer::Client(client), bytes))?;
             change(server, self.set)?;
             server.update(now);
             server.drain_events().for_each(|event| _ = std::hint::black_box(&event));
@@ -107,7 +114,9 @@ impl Network {
             Result::Ok(())
         });
         result?;
-        self.to_clients.deliver(|id, bytes| self.clients[id.0 as usize].0.handle_datagram(Peer::Authority, bytes))?;
+        self.to_clients.deliver(|id, bytes| {
+            self.clients[id.0 as usize].0.handle_datagram(Peer::Authority, bytes)
+        })?;
         for (id, (client, _)) in (0..).zip(&mut self.clients) {
             client.update(now);
             client.drain_events().for_each(drop);
@@ -141,7 +150,8 @@ impl Network {
     }
 
     pub fn broken_on_clients(&self) -> Result<Vec<Vec<u32>>> {
-        let broken = |(client, set): &(World, SetId)| Ok(client.units(*set)?.damaged_units().collect());
+        let broken =
+            |(client, set): &(World, SetId)| Ok(client.units(*set)?.damaged_units().collect());
         self.clients.iter().map(broken).collect()
     }
 }

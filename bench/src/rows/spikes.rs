@@ -40,7 +40,8 @@ pub fn rows(units: u32) -> Result<Vec<Row>> {
     };
     Ok(vec![
         measure("respawn_all", &|network, _| {
-            let respawn = |server: &mut World, set| Ok(server.respawn_all_on_authority(set).map(drop)?);
+            let respawn =
+                |server: &mut World, set| Ok(server.respawn_all_on_authority(set).map(drop)?);
             Ok(vec![network.tick_with(respawn)?])
         })?,
         measure("respawn_due", &|network, _| {
@@ -51,7 +52,8 @@ pub fn rows(units: u32) -> Result<Vec<Row>> {
             Ok(times)
         })?,
         measure("new_generation", &|network, round| {
-            let apply = |server: &mut World, set| Ok(server.apply_generation(set, round).map(drop)?);
+            let apply =
+                |server: &mut World, set| Ok(server.apply_generation(set, round).map(drop)?);
             Ok(vec![network.tick_with(apply)?])
         })?,
         measure("ten_joins", &|network, _| network.rejoin_all().map(|()| Vec::new()))?,

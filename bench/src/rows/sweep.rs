@@ -23,18 +23,31 @@ pub fn row(name: &str, scene: &Scene) -> Result<Row> {
     let (mut our_times, mut peer_times, mut hits) = (Vec::new(), Vec::new(), 0);
     for first_tick in (0..TICKS).step_by(TURN) {
         let casts: Vec<Cast> = (first_tick..first_tick + TURN)
-            .flat_map(|tick| scene.cars.iter().map(move |car| (car.pose_at(tick), Vector::from(car.velocity) * TICK_SECONDS)))
+            .flat_map(|tick| {
+                scene
+                    .cars
+                    .iter()
+                    .map(move |car| (car.pose_at(tick), Vector::from(car.velocity) * TICK_SECONDS))
+            })
             .collect();
-        let ours = take_turn(&casts, &mut our_times, |&(pose, motion)| world.cast_shape(our_car, pose, motion));
-        let peer_casts: Vec<_> = casts.iter().map(|&(pose, motion)| (rapier_pose(pose), motion)).collect();
+        let ours = take_turn(&casts, &mut our_times, |&(pose, motion)| {
+            world.cast_shape(our_car, pose, motion)
+        });
+        let peer_casts: Vec<_> =
+            casts.iter().map(|&(pose, motion)| (rapier_pose(pose), motion)).collect();
         let queries = physics.query_pipeline();
         let peer = take_turn(&peer_casts, &mut peer_times, |(pose, motion)| {
             queries.cast_shape(pose, *motion, &peer_car, options)
         });
         for ((cast, ours), peer) in casts.iter().zip(ours).zip(peer) {
-            let peer = peer.map(|(collider, hit)| (physics.colliders[collider].user_data as u32, hit.time_of_impact));
+            let peer = peer.map(|(collider, hit)| {
+                (physics.colliders[collider].user_data as u32, hit.time_of_impact)
+            });
             if !agree(&world, cast, ours, peer) {
-                return Err(format!("from {cast:?} we hit {ours:?}, and Rapier (unit, fraction) {peer:?}").into());
+                return Err(format!(
+                    "from {cast:?} we hit {ours:?}, and Rapier (unit, fraction) {peer:?}"
+                )
+                .into());
             }
             hits += usize::from(ours.is_some());
         }
@@ -43,7 +56,11 @@ pub fn row(name: &str, scene: &Scene) -> Result<Row> {
     Ok(Row::time(name, &our_times).beside(&peer_times))
 }
 
-fn take_turn<C, H: Clone>(casts: &[C], times: &mut Vec<f64>, cast: impl Fn(&C) -> Option<H>) -> Vec<Option<H>> {
+fn take_turn<C, H: Clone>(
+    casts: &[C],
+    times: &mut Vec<f64>,
+    cast: impl Fn(&C) -> Option<H>,
+) -> Vec<Option<H>> {
     let mut tick_hits = Vec::with_capacity(CARS);
     let mut hits = Vec::new();
     for tick in casts.chunks(CARS) {
@@ -60,10 +77,19 @@ fn tolerance_at(position: [f32; 3]) -> f32 {
 
 /// A graze may go either way and touching units tie, so both answers must lie between ours for a
 /// slightly larger and a slightly smaller car, and Rapier's unit must be one that is touched then.
-fn agree(world: &World, &(pose, motion): &Cast, ours: Option<CastHit>, peer: Option<(u32, f32)>) -> bool {
-    let car = |sign: f32| Shape::cuboid(CAR_SIZE.map(|side| side + 2.0 * sign * tolerance_at(pose.position)));
-    let fraction = |hit: Option<CastHit>| hit.map_or(f32::INFINITY, |hit| hit.distance / motion.length());
-    let [soonest, latest] = [1.0, -1.0].map(|sign| fraction(world.cast_shape(car(sign), pose, motion)));
+fn agree(
+    world: &World,
+    &(pose, motion): &Cast,
+    ours: Option<CastHit>,
+    peer: Option<(u32, f32)>,
+) -> bool {
+    let car = |sign: f32| {
+        Shape::cuboid(CAR_SIZE.map(|side| side + 2.0 * sign * tolerance_at(pose.position)))
+    };
+    let fraction =
+        |hit: Option<CastHit>| hit.map_or(f32::INFINITY, |hit| hit.distance / motion.length());
+    let [soonest, latest] =
+        [1.0, -1.0].map(|sign| fraction(world.cast_shape(car(sign), pose, motion)));
     let is_touched = |(unit, fraction): (u32, f32)| {
         let then = Pose::new(Vector::from(pose.position) + motion * fraction, pose.rotation);
         let mut found = false;

@@ -50,7 +50,11 @@ pub fn row(name: &str, scene: &Scene) -> Result<Row> {
             return Err(format!("{side} broke unit {unit}, which no car came near").into());
         }
     }
-    eprintln!("  {name}: we broke {} units and Rapier {}, the same but for grazes", our_broken.len(), peer.broken.len());
+    eprintln!(
+        "  {name}: we broke {} units and Rapier {}, the same but for grazes",
+        our_broken.len(),
+        peer.broken.len()
+    );
     Ok(Row::time(name, &our_times).beside(&peer_times))
 }
 
@@ -60,7 +64,9 @@ fn broken_by(scene: &Scene, poses: &[Pose], margin: f32) -> Result<BTreeSet<u32>
     let car = Shape::cuboid(CAR_SIZE.map(|side| side + 2.0 * margin));
     let mut broken = BTreeSet::new();
     for &pose in poses {
-        world.overlap_shape(car, pose, |part| break_with_links(scene, part.unit, |unit| broken.insert(unit)));
+        world.overlap_shape(car, pose, |part| {
+            break_with_links(scene, part.unit, |unit| broken.insert(unit))
+        });
     }
     Ok(broken)
 }
@@ -110,7 +116,8 @@ impl<'a> ColliderPerProp<'a> {
         let physics = &mut self.traffic.physics;
         physics.step_with_events(&(), &self.collector);
         for event in self.events.try_iter().filter(|event| event.started()) {
-            let pair = [event.collider1(), event.collider2()].map(|handle| &physics.colliders[handle]);
+            let pair =
+                [event.collider1(), event.collider2()].map(|handle| &physics.colliders[handle]);
             let prop = pair[usize::from(pair[0].parent().is_some())].user_data as u32;
             break_with_links(self.scene, prop, |unit| {
                 for &collider in &self.colliders[unit as usize] {

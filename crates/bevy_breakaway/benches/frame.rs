@@ -26,16 +26,8 @@ fn units(count: u32) -> Vec<Unit> {
     let middle = Field::new(10_000, 1);
     let is_outside =
         |unit: &Unit| Vec3::from(unit.placement.position).abs().max_element() > middle.side() / 2.0;
-    let around = Field::new(count + count / 100, 2)
-        .units()
-        .into_iter()
-        .filter(is_outside);
-    middle
-        .units()
-        .into_iter()
-        .chain(around)
-        .take(count as usize)
-        .collect()
+    let around = Field::new(count + count / 100, 2).units().into_iter().filter(is_outside);
+    middle.units().into_iter().chain(around).take(count as usize).collect()
 }
 
 fn app(unit_count: u32) -> App {
@@ -55,18 +47,10 @@ fn app(unit_count: u32) -> App {
     .insert_resource(TimeUpdateStrategy::ManualDuration(FRAME))
     .add_systems(FixedUpdate, steer);
     app.finish();
-    let panel = panel()
-        .solid()
-        .breaking_from_any_body()
-        .respawning_after(5.0);
-    app.world_mut()
-        .spawn(PropSet::new("field", [panel], units(unit_count)));
+    let panel = panel().solid().breaking_from_any_body().respawning_after(5.0);
+    app.world_mut().spawn(PropSet::new("field", [panel], units(unit_count)));
     app.world_mut().spawn((
-        (
-            ContactBody,
-            Camera3d::default(),
-            Transform::from_xyz(CIRCLE_RADIUS, 0.7, 0.0),
-        ),
+        (ContactBody, Camera3d::default(), Transform::from_xyz(CIRCLE_RADIUS, 0.7, 0.0)),
         (
             RigidBody::Dynamic,
             Mass(CAR_MASS),
@@ -111,14 +95,6 @@ fn main() -> ExitCode {
         println!("{count:>9} {meshes:>7} {broken:>7} {median:>10.0} {mean:>8.0} {slow:>19.0}");
         (median, mean)
     });
-    println!(
-        "large to small: median {:.2}, mean {:.2}",
-        large.0 / small.0,
-        large.1 / small.1
-    );
-    if large.1 <= 2.0 * small.1 {
-        ExitCode::SUCCESS
-    } else {
-        ExitCode::FAILURE
-    }
+    println!("large to small: median {:.2}, mean {:.2}", large.0 / small.0, large.1 / small.1);
+    if large.1 <= 2.0 * small.1 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

@@ -14,11 +14,8 @@ const FLOORS: u32 = 3;
 const RUINED: u8 = 3;
 
 /// Intact, cracked and burnt.
-const COLORS: [Color; 3] = [
-    Color::srgb(0.9, 0.8, 0.6),
-    Color::srgb(0.7, 0.4, 0.25),
-    Color::srgb(0.2, 0.17, 0.17),
-];
+const COLORS: [Color; 3] =
+    [Color::srgb(0.9, 0.8, 0.6), Color::srgb(0.7, 0.4, 0.25), Color::srgb(0.2, 0.17, 0.17)];
 
 /// When a block is ruined, so are those above it.
 struct Collapse;
@@ -37,11 +34,9 @@ fn main() {
         .add_systems(Startup, build)
         .add_systems(Update, shoot.run_if(input_just_pressed(MouseButton::Left)))
         .add_systems(Update, repair.run_if(input_just_pressed(KeyCode::KeyR)))
-        .add_observer(
-            |loaded: On<SetLoaded>, mut breakaway: Breakaway| -> Result {
-                Ok(breakaway.set_hooks(loaded.set, Collapse)?)
-            },
-        )
+        .add_observer(|loaded: On<SetLoaded>, mut breakaway: Breakaway| -> Result {
+            Ok(breakaway.set_hooks(loaded.set, Collapse)?)
+        })
         .run();
 }
 
@@ -52,11 +47,7 @@ fn build(mut commands: Commands, mut blocks: stage::Blocks) {
     for unit in 0..COLUMNS * FLOORS {
         let (x, y) = ((unit % COLUMNS) as f32 - 1.5, (unit / COLUMNS) as f32 + 0.5);
         let block = blocks.make(Vec3::new(2.4, 1.95, 4.0), COLORS[0]);
-        commands.spawn((
-            UnitPart { set, unit },
-            block,
-            Transform::from_xyz(x * 2.5, y * 2.0, 0.0),
-        ));
+        commands.spawn((UnitPart { set, unit }, block, Transform::from_xyz(x * 2.5, y * 2.0, 0.0)));
     }
 }
 

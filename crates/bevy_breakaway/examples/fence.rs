@@ -25,10 +25,8 @@ fn build(mut commands: Commands, mut blocks: stage::Blocks) -> Result {
         let plain = Definition::plain_box(name, size).with_mass(15.0).solid();
         plain.breaking_at(60.0, 2.0).respawning_after(6.0)
     };
-    let definitions = [
-        wood("post", [0.2, 1.5, 0.2]),
-        wood("panel", [2.0, 1.2, 0.08]).needing_support(),
-    ];
+    let definitions =
+        [wood("post", [0.2, 1.5, 0.2]), wood("panel", [2.0, 1.2, 0.08]).needing_support()];
 
     // Each post links to the panels beside it, which fall when it does.
     let (mut units, fence) = (Vec::new(), Fence::new(1, 2.0).with_post(0));
@@ -39,11 +37,7 @@ fn build(mut commands: Commands, mut blocks: stage::Blocks) -> Result {
     commands.spawn((
         ContactBody,
         blocks.make(Vec3::new(1.8, 1.0, 4.0), Color::srgb(0.9, 0.2, 0.15)),
-        (
-            RigidBody::Dynamic,
-            Mass(1200.0),
-            LinearVelocity(Vec3::NEG_Z * 12.0),
-        ),
+        (RigidBody::Dynamic, Mass(1200.0), LinearVelocity(Vec3::NEG_Z * 12.0)),
         Transform::from_xyz(0.0, 0.5, 20.0),
     ));
     Ok(())

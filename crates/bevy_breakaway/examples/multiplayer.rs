@@ -42,11 +42,7 @@ fn build(mut commands: Commands, mut blocks: stage::Blocks) {
     commands.spawn((
         ContactBody,
         blocks.make(CAR, Color::srgb(0.9, 0.2, 0.15)),
-        (
-            RigidBody::Dynamic,
-            Mass(1200.0),
-            LockedAxes::ROTATION_LOCKED,
-        ),
+        (RigidBody::Dynamic, Mass(1200.0), LockedAxes::ROTATION_LOCKED),
         Transform::from_xyz(0.0, 0.5, 7.0),
     ));
 }
@@ -75,10 +71,9 @@ fn give_car(joined: On<Add, AuthorizedClient>, mut blocks: stage::Blocks, mut co
 
 fn move_car(at: On<FromClient<CarAt>>, mut cars: Query<&mut Transform, With<DrivenBy>>) {
     let (position, client) = (Vec3::from(at.message.0), at.client_id.entity());
-    if let (true, Some(Ok(mut car))) = (
-        position.is_finite(),
-        client.map(|client| cars.get_mut(client)),
-    ) {
+    if let (true, Some(Ok(mut car))) =
+        (position.is_finite(), client.map(|client| cars.get_mut(client)))
+    {
         car.translation = position;
     }
 }

@@ -50,13 +50,8 @@ impl Deref for LevelAsset {
 
 pub(crate) fn connect(app: &mut App, draws: bool) {
     if app.world().contains_resource::<AssetServer>() {
-        let options = if draws {
-            LoadOptions::default()
-        } else {
-            LoadOptions::SERVER
-        };
-        app.init_asset::<LevelAsset>()
-            .register_asset_loader(LevelLoader { options });
+        let options = if draws { LoadOptions::default() } else { LoadOptions::SERVER };
+        app.init_asset::<LevelAsset>().register_asset_loader(LevelLoader { options });
     }
 }
 
@@ -90,10 +85,7 @@ impl AssetLoader for LevelLoader {
         }
         let level = Level::load_from(&files, path.path(), &self.options)?;
         level.warnings.iter().for_each(|warning| warn!("{warning}"));
-        Ok(LevelAsset {
-            level: Arc::new(level),
-            path: Some(path),
-        })
+        Ok(LevelAsset { level: Arc::new(level), path: Some(path) })
     }
 
     /// Plain `toml` would take other plugins' files. A load that names the type needs no extension.
@@ -113,8 +105,5 @@ async fn fetch(context: &mut LoadContext<'_>, file: &Path) -> io::Result<Vec<u8>
     if path.is_unapproved() && !context.path().is_unapproved() {
         return Err(io::Error::other("it is outside the asset folder"));
     }
-    context
-        .read_asset_bytes(path)
-        .await
-        .map_err(io::Error::other)
+    context.read_asset_bytes(path).await.map_err(io::Error::other)
 }

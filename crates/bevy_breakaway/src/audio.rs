@@ -31,11 +31,7 @@ pub struct BreakSounds {
 
 impl Default for BreakSounds {
     fn default() -> Self {
-        Self {
-            by_feedback: default(),
-            full_volume_distance: 12.0,
-            max_voices: 16,
-        }
+        Self { by_feedback: default(), full_volume_distance: 12.0, max_voices: 16 }
     }
 }
 
@@ -75,9 +71,7 @@ fn load_file(level: &LevelAsset, file: &Path, server: &AssetServer) -> Option<Ha
     let bytes = DiskFiles
         .read(file, MAX_FILE_BYTES)
         .inspect_err(|error| warn!("sound {} is not played: {error}", file.display()));
-    Some(server.add(AudioSource {
-        bytes: bytes.ok()?.into(),
-    }))
+    Some(server.add(AudioSource { bytes: bytes.ok()?.into() }))
 }
 
 #[derive(Default)]
@@ -110,12 +104,8 @@ fn play(
         let Ok(props) = world.prop_set(change.set) else {
             continue;
         };
-        let own = || {
-            sets.get(change.entity)
-                .ok()?
-                .0
-                .get(&props.unit_definition_index(change.unit)?)
-        };
+        let own =
+            || sets.get(change.entity).ok()?.0.get(&props.unit_definition_index(change.unit)?);
         let sound = own().or_else(|| settings.by_feedback.get(change.feedback.as_deref()?));
         if let (Some(sound), Some(bounds)) = (sound, props.unit_world_bounds(change.unit)) {
             let place = Vec3::from(bounds.center());
@@ -129,17 +119,12 @@ fn play(
         let Some(source) = sources.get(sound) else {
             continue;
         };
-        if !*voices
-            .is_playable
-            .entry(sound.id())
-            .or_insert_with(|| can_decode(source, sound))
-        {
+        if !*voices.is_playable.entry(sound.id()).or_insert_with(|| can_decode(source, sound)) {
             continue;
         }
         let scale = SpatialScale::new(settings.full_volume_distance.max(0.01).recip());
-        let playback = PlaybackSettings::DESPAWN
-            .with_spatial(listener.is_some())
-            .with_spatial_scale(scale);
+        let playback =
+            PlaybackSettings::DESPAWN.with_spatial(listener.is_some()).with_spatial_scale(scale);
         let voice = commands.spawn((
             AudioPlayer::new(sound.clone()),
             playback,

@@ -52,20 +52,13 @@ impl Whereabouts<'_, '_> {
     /// Whether it may have moved since this system last ran.
     pub fn has_changed(&self, entity: Entity) -> bool {
         self.lineage(entity).any(|entity| {
-            self.transforms
-                .get(entity)
-                .is_ok_and(|transform| transform.is_changed())
-                || self
-                    .parents
-                    .get(entity)
-                    .is_ok_and(|parent| parent.is_changed())
+            self.transforms.get(entity).is_ok_and(|transform| transform.is_changed())
+                || self.parents.get(entity).is_ok_and(|parent| parent.is_changed())
         })
     }
 
     fn lineage(&self, entity: Entity) -> impl Iterator<Item = Entity> {
-        std::iter::successors(Some(entity), |&child| {
-            Some(self.parents.get(child).ok()?.parent())
-        })
+        std::iter::successors(Some(entity), |&child| Some(self.parents.get(child).ok()?.parent()))
     }
 
     pub fn isometry(&self, entity: Entity) -> Isometry3d {

@@ -123,31 +123,13 @@ fn report(mut world: ResMut<BreakawayWorld>, mut commands: Commands) {
         let entity_of = |set| world.entity_or_placeholder(set);
         match event {
             CoreEvent::UnitLevelChanged(change) => {
-                announce(
-                    &mut commands,
-                    UnitLevelChanged {
-                        entity: entity_of(change.set),
-                        change,
-                    },
-                );
+                announce(&mut commands, UnitLevelChanged { entity: entity_of(change.set), change });
             }
             CoreEvent::UnitsRaised(raise) => {
-                announce(
-                    &mut commands,
-                    UnitsRaised {
-                        entity: entity_of(raise.set),
-                        raise,
-                    },
-                );
+                announce(&mut commands, UnitsRaised { entity: entity_of(raise.set), raise });
             }
             CoreEvent::Claim(report) => {
-                announce(
-                    &mut commands,
-                    ClaimReported {
-                        entity: entity_of(report.set),
-                        report,
-                    },
-                );
+                announce(&mut commands, ClaimReported { entity: entity_of(report.set), report });
             }
             CoreEvent::Problem(problem) => announce(&mut commands, ProblemReported(problem)),
             _ => {}

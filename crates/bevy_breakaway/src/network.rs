@@ -62,9 +62,8 @@ pub(crate) fn admit_clients(
         return;
     }
     let is_any_missing = world.clients().count() < clients.count();
-    for (entity, client) in clients
-        .iter()
-        .filter(|(_, client)| is_any_missing || client.is_changed())
+    for (entity, client) in
+        clients.iter().filter(|(_, client)| is_any_missing || client.is_changed())
     {
         let id = client_id(entity);
         match world.add_client(id) {
@@ -77,10 +76,7 @@ pub(crate) fn admit_clients(
             }
         }
         let usual = world.settings().budget;
-        let largest = client
-            .max_datagram_bytes
-            .unwrap_or(u32::MAX)
-            .max(MIN_DATAGRAM_BYTES);
+        let largest = client.max_datagram_bytes.unwrap_or(u32::MAX).max(MIN_DATAGRAM_BYTES);
         let rate = client.bytes_per_second.unwrap_or(usual.bytes_per_second);
         if let Err(error) =
             world.set_client_budget(id, Budget::new(rate, usual.datagram_bytes.min(largest)))
@@ -120,9 +116,6 @@ pub(crate) fn send(
             Peer::Authority => PeerEntity::Authority,
             Peer::Client(client) => PeerEntity::Client(entity(client.0)),
         };
-        datagrams.write(OutgoingDatagram {
-            to,
-            bytes: bytes.to_vec(),
-        });
+        datagrams.write(OutgoingDatagram { to, bytes: bytes.to_vec() });
     }
 }

@@ -58,10 +58,7 @@ impl Host for Hierarchy<'_, '_, '_> {
 
     fn unit_part(&self, of: Primitive) -> Option<breakaway::UnitPart> {
         let &UnitPart { set, unit } = self.0.get(entity(of.0)).ok()?.1?;
-        Some(breakaway::UnitPart {
-            set: self.1.id(set)?,
-            unit,
-        })
+        Some(breakaway::UnitPart { set: self.1.id(set)?, unit })
     }
 }
 
@@ -81,18 +78,13 @@ impl Breakaway<'_, '_> {
     /// The unit of this set that an entity stands for, or none if it is not this set's. `item`
     /// counts only for a batch.
     pub fn find_unit_for_primitive(&self, set: Entity, entity: Entity, item: u32) -> Option<u32> {
-        let part = self.find_item(PrimitiveItem {
-            primitive: primitive(entity),
-            item,
-        })?;
+        let part = self.find_item(PrimitiveItem { primitive: primitive(entity), item })?;
         (part.set == set).then_some(part.unit)
     }
 
     /// The unit of this set on either side of a collision.
     pub fn find_unit_for_overlap(&self, set: Entity, sides: [Entity; 2]) -> Option<u32> {
-        sides
-            .into_iter()
-            .find_map(|side| self.find_unit_for_primitive(set, side, 0))
+        sides.into_iter().find_map(|side| self.find_unit_for_primitive(set, side, 0))
     }
 
     /// Applies a hit to [the unit](Self::find_units_for_primitive) of the entity that a ray cast or
@@ -136,10 +128,7 @@ impl Breakaway<'_, '_> {
 
     fn with_entity(&self, part: Option<breakaway::UnitPart>) -> Option<UnitPart> {
         let breakaway::UnitPart { set, unit } = part?;
-        Some(UnitPart {
-            set: self.world.set_entity(set)?,
-            unit,
-        })
+        Some(UnitPart { set: self.world.set_entity(set)?, unit })
     }
 }
 

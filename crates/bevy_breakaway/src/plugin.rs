@@ -31,19 +31,13 @@ impl Default for BreakawayPlugin {
 impl BreakawayPlugin {
     /// With these figures. If one is out of range, that is logged and the defaults are used.
     pub fn new(settings: Settings) -> Self {
-        Self {
-            settings,
-            is_visible: true,
-        }
+        Self { settings, is_visible: true }
     }
 
     /// For a dedicated server that has Bevy's rendering plugins although nobody looks.
     #[must_use]
     pub fn unseen(self) -> Self {
-        Self {
-            is_visible: false,
-            ..self
-        }
+        Self { is_visible: false, ..self }
     }
 }
 
@@ -71,12 +65,7 @@ impl Plugin for BreakawayPlugin {
             .add_message::<network::IncomingDatagram>()
             .add_message::<network::OutgoingDatagram>()
             .add_observer(network::forget_client)
-            .add_plugins((
-                schedule::configure,
-                events::plugin,
-                sets::plugin,
-                bodies::plugin,
-            ))
+            .add_plugins((schedule::configure, events::plugin, sets::plugin, bodies::plugin))
             .add_systems(
                 RunFixedMainLoop,
                 (

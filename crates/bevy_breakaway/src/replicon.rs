@@ -40,21 +40,13 @@ pub(crate) fn connect(app: &mut App) {
         .add_systems(OnEnter(ClientState::Connected), say_hello_now)
         .add_systems(
             RunFixedMainLoop,
-            (
-                follow_state.before(follow_role),
-                receive.before(network::receive),
-            )
+            (follow_state.before(follow_role), receive.before(network::receive))
                 .in_set(BreakawaySystems::Receive),
         )
-        .add_systems(
-            PostUpdate,
-            send.after(network::send).in_set(BreakawaySystems::Send),
-        )
+        .add_systems(PostUpdate, send.after(network::send).in_set(BreakawaySystems::Send))
         .configure_sets(
             PostUpdate,
-            BreakawaySystems::Send
-                .before(ServerSystems::Send)
-                .before(ClientSystems::Send),
+            BreakawaySystems::Send.before(ServerSystems::Send).before(ClientSystems::Send),
         );
 }
 
@@ -73,16 +65,12 @@ fn admit(
     clients: Query<&ConnectedClient>,
     mut commands: Commands,
 ) {
-    let max_size = clients
-        .get(added.entity)
-        .ok()
-        .and_then(|client| u32::try_from(client.max_size).ok());
-    commands
-        .entity(added.entity)
-        .try_insert_if_new(RemoteClient {
-            max_datagram_bytes: max_size.map(|size| size.saturating_sub(LENGTH_BYTES)),
-            ..default()
-        });
+    let max_size =
+        clients.get(added.entity).ok().and_then(|client| u32::try_from(client.max_size).ok());
+    commands.entity(added.entity).try_insert_if_new(RemoteClient {
+        max_datagram_bytes: max_size.map(|size| size.saturating_sub(LENGTH_BYTES)),
+        ..default()
+    });
 }
 
 fn dismiss(removed: On<Remove, AuthorizedClient>, mut commands: Commands) {
@@ -95,21 +83,11 @@ fn receive(
     mut incoming: MessageWriter<IncomingDatagram>,
 ) {
     for FromAuthority(bytes) in from_authority.drain() {
-        incoming.write(IncomingDatagram {
-            from: PeerEntity::Authority,
-            bytes,
-        });
+        incoming.write(IncomingDatagram { from: PeerEntity::Authority, bytes });
     }
-    for FromClient {
-        client_id,
-        message: ToAuthority(bytes),
-    } in from_clients.drain()
-    {
+    for FromClient { client_id, message: ToAuthority(bytes) } in from_clients.drain() {
         if let ClientId::Client(client) = client_id {
-            incoming.write(IncomingDatagram {
-                from: PeerEntity::Client(client),
-                bytes,
-            });
+            incoming.write(IncomingDatagram { from: PeerEntity::Client(client), bytes });
         }
     }
 }
@@ -128,10 +106,7 @@ fn send(
             }
             PeerEntity::Client(client) if clients.contains(client) => {
                 let targets = SendTargets::Single(ClientId::Client(client));
-                to_clients.write(ToClients {
-                    targets,
-                    message: FromAuthority(bytes.clone()),
-                });
+                to_clients.write(ToClients { targets, message: FromAuthority(bytes.clone()) });
             }
             _ => {}
         }

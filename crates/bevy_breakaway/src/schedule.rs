@@ -55,8 +55,6 @@ pub(crate) fn configure(app: &mut App) {
     )
     .configure_sets(
         PostUpdate,
-        (Showing::Colliders, Showing::Meshes, Showing::Sounds)
-            .chain()
-            .in_set(Set::Show),
+        (Showing::Colliders, Showing::Meshes, Showing::Sounds).chain().in_set(Set::Show),
     );
 }

@@ -20,11 +20,7 @@ pub(crate) fn advance_clock(
     game: Res<Time<Virtual>>,
 ) {
     let is_alone = world.role() != Role::Client && world.clients().next().is_none();
-    clock.0 += if is_alone {
-        game.delta_secs_f64()
-    } else {
-        real.delta_secs_f64()
-    };
+    clock.0 += if is_alone { game.delta_secs_f64() } else { real.delta_secs_f64() };
 }
 
 #[derive(SystemParam)]
@@ -38,10 +34,7 @@ pub(crate) struct Surroundings<'w, 's> {
 impl Host for Surroundings<'_, '_> {
     fn bodies_in(&mut self, region: &Aabb, bodies: &mut Vec<Body>) {
         bodies.extend(
-            self.scripted
-                .bodies
-                .iter()
-                .filter(|body| body.path_bounds().intersects(region)),
+            self.scripted.bodies.iter().filter(|body| body.path_bounds().intersects(region)),
         );
         #[cfg(feature = "avian")]
         if let Some(physics) = &mut self.physics {

@@ -53,10 +53,7 @@ pub(crate) struct LoadedFrom(pub LevelAsset);
 
 impl BreakawayWorld {
     pub(crate) fn new(core: breakaway::World) -> Self {
-        Self {
-            core,
-            sets: default(),
-        }
+        Self { core, sets: default() }
     }
 
     /// The id that the core's calls take for a [`PropSet`](crate::PropSet) or

@@ -109,25 +109,15 @@ pub struct Piece {
 impl Piece {
     /// A piece that comes to rest on a broad side of its bounds, which suits a box.
     pub fn new(mesh: MeshId, bounds: Aabb) -> Self {
-        Self {
-            mesh,
-            bounds,
-            faces: None,
-        }
+        Self { mesh, bounds, faces: None }
     }
 
     /// A piece with these vertices, which comes to rest on a broad side of its real shape.
     pub fn from_points(mesh: MeshId, points: impl IntoIterator<Item = [f32; 3]>) -> Self {
         let points: Vec<Vec3> = points.into_iter().map(Vec3::from).collect();
-        let bounds = points
-            .iter()
-            .fold(Aabb::EMPTY, |all, &p| all.union(&Aabb::new(p, p)));
+        let bounds = points.iter().fold(Aabb::EMPTY, |all, &p| all.union(&Aabb::new(p, p)));
         let is_usable = !points.is_empty() && points.iter().all(|p| is_in_range(p.to_array()));
-        Self {
-            mesh,
-            bounds,
-            faces: is_usable.then(|| resting::of_points(&points)),
-        }
+        Self { mesh, bounds, faces: is_usable.then(|| resting::of_points(&points)) }
     }
 }
 
@@ -156,10 +146,7 @@ impl Definition {
     /// As [`new`](Self::new), for a box of this full size that stands on the origin.
     pub fn plain_box(name: impl Into<String>, size: impl Into<[f32; 3]>) -> Self {
         let size = size.into();
-        Self::new(
-            name,
-            Aabb::from_center_size([0.0, size[1] * 0.5, 0.0], size),
-        )
+        Self::new(name, Aabb::from_center_size([0.0, size[1] * 0.5, 0.0], size))
     }
 
     /// With this mass, in kilograms.
@@ -171,46 +158,31 @@ impl Definition {
     /// With [`Collision::Solid`].
     #[must_use]
     pub fn solid(self) -> Self {
-        Self {
-            collision: Collision::Solid,
-            ..self
-        }
+        Self { collision: Collision::Solid, ..self }
     }
 
     /// Broken by a body of at least this mass and speed.
     #[must_use]
     pub fn breaking_at(self, mass: f32, speed: f32) -> Self {
-        Self {
-            breaks_at: Some(BreakThreshold { mass, speed }),
-            ..self
-        }
+        Self { breaks_at: Some(BreakThreshold { mass, speed }), ..self }
     }
 
     /// With [`breaks_from_any_body`](Self::breaks_from_any_body).
     #[must_use]
     pub fn breaking_from_any_body(self) -> Self {
-        Self {
-            breaks_from_any_body: true,
-            ..self
-        }
+        Self { breaks_from_any_body: true, ..self }
     }
 
     /// Growing back after this many seconds.
     #[must_use]
     pub fn respawning_after(self, seconds: f32) -> Self {
-        Self {
-            respawn_after: Some(seconds),
-            ..self
-        }
+        Self { respawn_after: Some(seconds), ..self }
     }
 
     /// With [`needs_support`](Self::needs_support).
     #[must_use]
     pub fn needing_support(self) -> Self {
-        Self {
-            needs_support: true,
-            ..self
-        }
+        Self { needs_support: true, ..self }
     }
 
     /// With one more hit response.
@@ -237,14 +209,9 @@ impl Definition {
         if level >= self.max_level() {
             return &self.broken.hit_boxes;
         }
-        let staged = self.stages[..level as usize]
-            .iter()
-            .rev()
-            .map(|stage| &stage.hit_boxes);
+        let staged = self.stages[..level as usize].iter().rev().map(|stage| &stage.hit_boxes);
         let mut given = staged.chain([&self.hit_boxes]);
-        given
-            .find(|boxes| !boxes.is_empty())
-            .map_or(std::slice::from_ref(&self.bounds), |b| b)
+        given.find(|boxes| !boxes.is_empty()).map_or(std::slice::from_ref(&self.bounds), |b| b)
     }
 
     /// The level whose mesh is drawn at `level`: 0 for the intact one, and none if it is hidden.
@@ -252,9 +219,7 @@ impl Definition {
         if level >= self.max_level() {
             return self.broken.mesh.map(|_| self.max_level());
         }
-        let stage = self.stages[..level as usize]
-            .iter()
-            .rposition(|stage| stage.mesh.is_some());
+        let stage = self.stages[..level as usize].iter().rposition(|stage| stage.mesh.is_some());
         Some(stage.map_or(0, |index| index as u8 + 1))
     }
 
@@ -273,11 +238,7 @@ impl Definition {
     /// Names the first field that holds NaN, a negative amount or more than a limit allows.
     pub fn validate(&self) -> Result<(), InvalidField> {
         let require = |holds: bool, field, must_be| {
-            if holds {
-                Ok(())
-            } else {
-                Err(InvalidField { field, must_be })
-            }
+            if holds { Ok(()) } else { Err(InvalidField { field, must_be }) }
         };
         let is_box = |b: &Aabb| is_in_range(b.min) && is_in_range(b.max) && !b.is_empty();
         let are_boxes = |b: &[Aabb]| b.len() <= MAX_HIT_BOXES as usize && b.iter().all(is_box);
@@ -285,33 +246,15 @@ impl Definition {
         const BOXES: &str = "at most 64 finite boxes, with no negative size";
         const AMOUNT: &str = "finite and not negative";
 
-        require(
-            is_box(&self.bounds),
-            "bounds",
-            "a finite box, with no negative size",
-        )?;
+        require(is_box(&self.bounds), "bounds", "a finite box, with no negative size")?;
         require(are_boxes(&self.hit_boxes), "hit_boxes", BOXES)?;
-        require(
-            self.stages.len() < MAX_LEVEL as usize,
-            "stages",
-            "at most 14",
-        )?;
-        require(
-            self.stages.iter().all(|s| are_boxes(&s.hit_boxes)),
-            "stages.hit_boxes",
-            BOXES,
-        )?;
+        require(self.stages.len() < MAX_LEVEL as usize, "stages", "at most 14")?;
+        require(self.stages.iter().all(|s| are_boxes(&s.hit_boxes)), "stages.hit_boxes", BOXES)?;
         require(are_boxes(&self.broken.hit_boxes), "broken.hit_boxes", BOXES)?;
         require(is_amount(self.mass), "mass", AMOUNT)?;
-        let threshold = self
-            .breaks_at
-            .is_none_or(|t| is_amount(t.mass) && is_amount(t.speed));
+        let threshold = self.breaks_at.is_none_or(|t| is_amount(t.mass) && is_amount(t.speed));
         require(threshold, "breaks_at", AMOUNT)?;
-        require(
-            self.respawn_after.is_none_or(is_amount),
-            "respawn_after",
-            AMOUNT,
-        )?;
+        require(self.respawn_after.is_none_or(is_amount), "respawn_after", AMOUNT)?;
         let strengths = self.hit_responses.iter().all(|r| is_amount(r.min_strength));
         require(strengths, "hit_responses.min_strength", AMOUNT)?;
         let pieces = self.pieces.len() <= MAX_PIECES as usize
@@ -346,11 +289,7 @@ pub struct Unit {
 impl Unit {
     /// A unit with no links.
     pub fn new(definition: u32, placement: Placement) -> Self {
-        Self {
-            definition,
-            placement,
-            linked_units: Vec::new(),
-        }
+        Self { definition, placement, linked_units: Vec::new() }
     }
 
     /// With links to these units as well.

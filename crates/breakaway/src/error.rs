@@ -133,20 +133,12 @@ pub(crate) fn require(
     field: &'static str,
     must_be: &'static str,
 ) -> Result<(), Error> {
-    if holds {
-        Ok(())
-    } else {
-        Err(InvalidField { field, must_be }.into())
-    }
+    if holds { Ok(()) } else { Err(InvalidField { field, must_be }.into()) }
 }
 
 /// Turns down a `count` that is past its limit.
 pub(crate) fn within_limit(count: usize, limit: u32, what: &'static str) -> Result<(), Error> {
-    if count <= limit as usize {
-        Ok(())
-    } else {
-        Err(Error::LimitExceeded { what, limit })
-    }
+    if count <= limit as usize { Ok(()) } else { Err(Error::LimitExceeded { what, limit }) }
 }
 
 pub(crate) const BAD_POSE: InvalidField = InvalidField {

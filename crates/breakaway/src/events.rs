@@ -210,11 +210,7 @@ impl fmt::Display for Problem {
             Peer::Client(client) => client.to_string(),
         };
         match self {
-            Self::LayoutMismatch {
-                set,
-                peer,
-                difference,
-            } => write!(
+            Self::LayoutMismatch { set, peer, difference } => write!(
                 f,
                 "set `{set}` is not the same here as on {}: {difference}. Its breaks are not \
                  shared until both load the same level and definitions",
@@ -227,10 +223,7 @@ impl fmt::Display for Problem {
                 theirs.map_or("none".to_owned(), |generation| generation.to_string())
             ),
             Self::SetUnknownToAuthority { set } => {
-                write!(
-                    f,
-                    "the authority has no set `{set}`: load it there, under the same name"
-                )
+                write!(f, "the authority has no set `{set}`: load it there, under the same name")
             }
             Self::VersionMismatch { peer, theirs } => write!(
                 f,
@@ -239,16 +232,10 @@ impl fmt::Display for Problem {
                 name(peer)
             ),
             Self::SaveSkipped { set, difference } => {
-                write!(
-                    f,
-                    "set `{set}` has changed since the save and was skipped: {difference}"
-                )
+                write!(f, "set `{set}` has changed since the save and was skipped: {difference}")
             }
             Self::EventsDropped { count } => {
-                write!(
-                    f,
-                    "{count} events were dropped: call `poll_event` every frame"
-                )
+                write!(f, "{count} events were dropped: call `poll_event` every frame")
             }
         }
     }

@@ -66,9 +66,7 @@ impl fmt::Display for LayoutDifference {
             Self::UnitCount { ours, theirs } => {
                 write!(f, "the unit count differs ({ours} here, {theirs} there)")
             }
-            Self::Definitions {
-                definition: Some(index),
-            } => {
+            Self::Definitions { definition: Some(index) } => {
                 write!(f, "a gameplay value of definition {index} differs")
             }
             Self::Definitions { definition: None } => {
@@ -87,9 +85,7 @@ impl fmt::Display for LayoutDifference {
             Self::Links { unit: None } => f.write_str("the links between units differ"),
             Self::Placement { among } => {
                 f.write_str("the placement differs: a unit is moved, turned, scaled or swapped")?;
-                among.map_or(Ok(()), |[first, last]| {
-                    write!(f, ", among units {first} to {last}")
-                })
+                among.map_or(Ok(()), |[first, last]| write!(f, ", among units {first} to {last}"))
             }
         }
     }
@@ -167,10 +163,7 @@ impl Fingerprint {
         for (index, unit) in (0..).zip(units) {
             digest.definition_indices.add(index, unit.definition.into());
             if !unit.linked_units.is_empty() {
-                let links = unit
-                    .linked_units
-                    .iter()
-                    .fold(1, |hash, &to| mix(hash) ^ u64::from(to));
+                let links = unit.linked_units.iter().fold(1, |hash, &to| mix(hash) ^ u64::from(to));
                 digest.links.add(index, links);
             }
             let place = &unit.placement;
@@ -184,11 +177,7 @@ impl Fingerprint {
                 total += term;
                 variance += term * term;
                 weights >>= 10;
-                comb = if comb + 5 >= COMBS {
-                    comb + 5 - COMBS
-                } else {
-                    comb + 5
-                };
+                comb = if comb + 5 >= COMBS { comb + 5 - COMBS } else { comb + 5 };
             }
             sums[COMBS + (index / stretch_len) as usize] += total;
         }
@@ -197,20 +186,14 @@ impl Fingerprint {
         let noise = f64::from(f32::EPSILON) * (variance / shared_by).sqrt();
         digest.step = ((BASE_TOLERANCE + 6.0 * noise) / f64::from(TOLERANCE_STEPS)) as f32;
         digest.placement = in_steps(&sums, digest.step);
-        Self {
-            digest,
-            definition_count: definitions.len() as u32,
-            sums,
-        }
+        Self { digest, definition_count: definitions.len() as u32, sums }
     }
 
     /// What keeps two peers from sharing a set.
     pub(crate) fn difference_from(&self, theirs: &Digest) -> Option<LayoutDifference> {
         let has_same_count = self.digest.unit_count == theirs.unit_count;
         let in_definitions = has_same_count.then(|| self.difference_in_definitions(theirs));
-        in_definitions
-            .flatten()
-            .or_else(|| self.difference_in_units(theirs))
+        in_definitions.flatten().or_else(|| self.difference_in_units(theirs))
     }
 
     /// What keeps a save from loading. A prop's gameplay values may have been tuned since: its
@@ -226,9 +209,8 @@ impl Fingerprint {
     fn difference_in_definitions(&self, theirs: &Digest) -> Option<LayoutDifference> {
         let ours = &self.digest;
         if ours.definitions != theirs.definitions {
-            let definition = ours
-                .definitions
-                .only_difference(&theirs.definitions, self.definition_count);
+            let definition =
+                ours.definitions.only_difference(&theirs.definitions, self.definition_count);
             return Some(LayoutDifference::Definitions { definition });
         }
         let is_close = |(a, b): (&f32, &f32)| (a - b).abs() <= 1e-3 + 1e-6 * a.abs();
@@ -242,15 +224,10 @@ impl Fingerprint {
         let ours = &self.digest;
         let count = ours.unit_count;
         if count != theirs.unit_count {
-            return Some(LayoutDifference::UnitCount {
-                ours: count,
-                theirs: theirs.unit_count,
-            });
+            return Some(LayoutDifference::UnitCount { ours: count, theirs: theirs.unit_count });
         }
         if ours.definition_indices != theirs.definition_indices {
-            let unit = ours
-                .definition_indices
-                .only_difference(&theirs.definition_indices, count);
+            let unit = ours.definition_indices.only_difference(&theirs.definition_indices, count);
             return Some(LayoutDifference::DefinitionIndices { unit });
         }
         if ours.links != theirs.links {
@@ -263,13 +240,9 @@ impl Fingerprint {
         };
         (0..COMBS).any(differs).then(|| {
             let len = stretch_len(count);
-            let stretch = (COMBS..SUMS)
-                .position(differs)
-                .map(|stretch| stretch as u32 * len);
+            let stretch = (COMBS..SUMS).position(differs).map(|stretch| stretch as u32 * len);
             let first = stretch.filter(|&first| first < count);
-            LayoutDifference::Placement {
-                among: first.map(|at| [at, (at + len).min(count) - 1]),
-            }
+            LayoutDifference::Placement { among: first.map(|at| [at, (at + len).min(count) - 1]) }
         })
     }
 }
@@ -299,12 +272,8 @@ fn weight(bits: u64) -> f64 {
 }
 
 fn hit_box_sums(definitions: &[Definition]) -> [f32; 2] {
-    let levels = definitions
-        .iter()
-        .flat_map(|d| (0..=d.max_level()).map(|l| d.hit_boxes_at(l)));
-    let values = levels
-        .flatten()
-        .flat_map(|hit_box| hit_box.min.into_iter().chain(hit_box.max));
+    let levels = definitions.iter().flat_map(|d| (0..=d.max_level()).map(|l| d.hit_boxes_at(l)));
+    let values = levels.flatten().flat_map(|hit_box| hit_box.min.into_iter().chain(hit_box.max));
     let mut sums = [0.0; 2];
     for (index, value) in (0..).zip(values) {
         sums[0] += weight(mix(index)) * f64::from(value);
@@ -318,18 +287,8 @@ fn gameplay_hash(definition: &Definition) -> u64 {
     // Adding zero makes -0 and +0 one value. No amount is negative, so -1 can stand for none.
     let number = |hash: &mut Xxh3, value: f32| hash.update(&(value + 0.0).to_le_bytes());
     number(&mut hash, definition.mass);
-    number(
-        &mut hash,
-        definition
-            .breaks_at
-            .map_or(-1.0, |threshold| threshold.mass),
-    );
-    number(
-        &mut hash,
-        definition
-            .breaks_at
-            .map_or(-1.0, |threshold| threshold.speed),
-    );
+    number(&mut hash, definition.breaks_at.map_or(-1.0, |threshold| threshold.mass));
+    number(&mut hash, definition.breaks_at.map_or(-1.0, |threshold| threshold.speed));
     number(&mut hash, definition.respawn_after.unwrap_or(-1.0));
     hash.update(&[
         definition.max_level(),

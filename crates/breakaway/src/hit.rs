@@ -19,11 +19,7 @@ pub struct Hit<'a> {
 impl<'a> Hit<'a> {
     /// A hit that says nothing of its impact.
     pub fn new(kind: &'a str, strength: f32) -> Self {
-        Self {
-            kind,
-            strength,
-            impact: Impact::default(),
-        }
+        Self { kind, strength, impact: Impact::default() }
     }
 
     /// With this impact.
@@ -77,10 +73,7 @@ impl<'a> RadialHit<'a> {
     /// Set off by this instigator.
     #[must_use]
     pub fn by(self, instigator: u32) -> Self {
-        Self {
-            instigator: Some(instigator),
-            ..self
-        }
+        Self { instigator: Some(instigator), ..self }
     }
 
     pub(crate) fn is_valid(&self) -> bool {

@@ -47,10 +47,7 @@ impl Host for () {}
 /// A list is the host of the bodies in it, for games with few of them.
 impl Host for Vec<Body> {
     fn bodies_in(&mut self, region: &Aabb, bodies: &mut Vec<Body>) {
-        bodies.extend(
-            self.iter()
-                .filter(|body| body.path_bounds().intersects(region)),
-        );
+        bodies.extend(self.iter().filter(|body| body.path_bounds().intersects(region)));
     }
 }
 
@@ -69,7 +66,7 @@ impl Host for Vec<Body> {
 /// }
 ///
 /// let mut world = World::new(Role::Authority);
-/// let tower = world.add_units("tower")?;
+/// let tower = world.add_bare_units("tower")?;
 /// world.init_units(tower, 40, 1)?;
 /// world.set_hooks(tower, Floors)?;
 /// world.raise_unit_level_on_authority(tower, 5, Impact::to_level(1))?;

@@ -20,10 +20,7 @@ impl SetId {
 
     /// The reverse of [`to_bits`](Self::to_bits). Any other number makes a stale id.
     pub const fn from_bits(bits: u64) -> Self {
-        Self {
-            slot: bits as u32,
-            version: (bits >> 32) as u32,
-        }
+        Self { slot: bits as u32, version: (bits >> 32) as u32 }
     }
 }
 

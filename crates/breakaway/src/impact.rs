@@ -42,42 +42,26 @@ impl Default for Impact {
 impl Impact {
     /// An impact that raises to `level` and says no more.
     pub fn to_level(level: u8) -> Self {
-        Self {
-            level,
-            point: None,
-            direction: [0.0; 3],
-            speed: 0.0,
-            instigator: None,
-        }
+        Self { level, point: None, direction: [0.0; 3], speed: 0.0, instigator: None }
     }
 
     /// Striking at this point.
     #[must_use]
     pub fn at(self, point: impl Into<[f32; 3]>) -> Self {
-        Self {
-            point: Some(point.into()),
-            ..self
-        }
+        Self { point: Some(point.into()), ..self }
     }
 
     /// With the direction and the speed of this velocity.
     #[must_use]
     pub fn with_velocity(self, velocity: impl Into<[f32; 3]>) -> Self {
         let velocity = Vec3::from(velocity.into());
-        Self {
-            direction: velocity.normalize_or_zero().into(),
-            speed: velocity.length(),
-            ..self
-        }
+        Self { direction: velocity.normalize_or_zero().into(), speed: velocity.length(), ..self }
     }
 
     /// Done by this instigator.
     #[must_use]
     pub fn by(self, instigator: u32) -> Self {
-        Self {
-            instigator: Some(instigator),
-            ..self
-        }
+        Self { instigator: Some(instigator), ..self }
     }
 
     pub(crate) fn is_valid(&self) -> bool {

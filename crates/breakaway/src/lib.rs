@@ -64,7 +64,7 @@
 //! | drive through them | [`World::sweep_contact_body`], [`World::after_physics_step`] |
 //! | shoot them | [`World::cast_ray`], [`Hit`], [`RadialHit`] |
 //! | score, and play sounds | [`UnitsRaised`], [`UnitLevelChanged`] |
-//! | damage a building in stages | [`World::add_units`], [`Hooks`] |
+//! | damage a building in stages | [`World::add_bare_units`], [`Hooks`] |
 //! | start a round, stream and save | [`World::apply_generation`], [`World::unload_set`], [`World::save_on_authority`] |
 
 #![forbid(unsafe_code)]

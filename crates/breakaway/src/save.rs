@@ -39,27 +39,15 @@ pub(crate) fn write(sets: &[&SavedSet]) -> Vec<u8> {
         varint(out, digest.unit_count.into());
         let hashes = [digest.definitions, digest.definition_indices, digest.links];
         out.extend(
-            hashes
-                .iter()
-                .flat_map(|hash| [hash.plain, hash.weighted])
-                .flat_map(u32::to_le_bytes),
+            hashes.iter().flat_map(|hash| [hash.plain, hash.weighted]).flat_map(u32::to_le_bytes),
         );
-        out.extend(
-            digest
-                .hit_boxes
-                .into_iter()
-                .chain([digest.step])
-                .flat_map(f32::to_le_bytes),
-        );
+        out.extend(digest.hit_boxes.into_iter().chain([digest.step]).flat_map(f32::to_le_bytes));
         out.extend(digest.placement.into_iter().flat_map(u16::to_le_bytes));
         optional(out, set.generation.map(u64::from));
         varint(out, set.units.len() as u64);
         let mut next = 0;
         for saved in &set.units {
-            varint(
-                out,
-                u64::from(saved.unit - next) << 4 | u64::from(saved.level),
-            );
+            varint(out, u64::from(saved.unit - next) << 4 | u64::from(saved.level));
             optional(out, saved.respawns_in);
             next = saved.unit + 1;
         }
@@ -87,9 +75,7 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Vec<SavedSet>, Error> {
     }
     let (body, checksum) = bytes.split_last_chunk().ok_or(damaged("it is cut off"))?;
     if crc32fast::hash(body) != u32::from_le_bytes(*checksum) {
-        return Err(damaged(
-            "its checksum is wrong, so it is cut off or altered",
-        ));
+        return Err(damaged("its checksum is wrong, so it is cut off or altered"));
     }
     let mut reader = Reader(body.get(MAGIC.len()..).unwrap_or_default());
     match reader.array().map(u16::from_le_bytes) {
@@ -106,9 +92,8 @@ impl Reader<'_> {
         let mut sets: Vec<SavedSet> = Vec::new();
         for _ in 0..self.up_to(MAX_SETS)? {
             // In order of name, which also rules out two of one name.
-            let set = self
-                .set()
-                .filter(|set| sets.last().is_none_or(|last| last.name < set.name))?;
+            let set =
+                self.set().filter(|set| sets.last().is_none_or(|last| last.name < set.name))?;
             sets.push(set);
         }
         self.0.is_empty().then_some(sets)
@@ -116,9 +101,7 @@ impl Reader<'_> {
 
     fn set(&mut self) -> Option<SavedSet> {
         let name_len = self.up_to(u8::MAX.into())?;
-        let name = str::from_utf8(self.0.split_off(..name_len as usize)?)
-            .ok()?
-            .to_owned();
+        let name = str::from_utf8(self.0.split_off(..name_len as usize)?).ok()?.to_owned();
         let digest = self.digest()?;
         let generation = self.optional()?.map(u32::try_from).transpose().ok()?;
         let (mut units, mut next) = (Vec::new(), 0);
@@ -127,19 +110,10 @@ impl Reader<'_> {
             let unit =
                 Some(next + (gap_and_level >> 4)).filter(|&unit| unit < digest.unit_count)?;
             let level = Some(gap_and_level as u8 & MAX_LEVEL).filter(|&level| level > 0)?;
-            units.push(SavedUnit {
-                unit,
-                level,
-                respawns_in: self.optional()?,
-            });
+            units.push(SavedUnit { unit, level, respawns_in: self.optional()? });
             next = unit + 1;
         }
-        Some(SavedSet {
-            name,
-            digest,
-            generation,
-            units,
-        })
+        Some(SavedSet { name, digest, generation, units })
     }
 
     fn digest(&mut self) -> Option<Digest> {
@@ -166,9 +140,7 @@ impl Reader<'_> {
     }
 
     fn number(&mut self) -> Option<f32> {
-        self.array()
-            .map(f32::from_le_bytes)
-            .filter(|number| number.is_finite())
+        self.array().map(f32::from_le_bytes).filter(|number| number.is_finite())
     }
 
     fn array<const N: usize>(&mut self) -> Option<[u8; N]> {
@@ -180,9 +152,7 @@ impl Reader<'_> {
     }
 
     fn up_to(&mut self, most: u32) -> Option<u32> {
-        self.varint()
-            .filter(|&value| value <= most.into())
-            .map(|value| value as u32)
+        self.varint().filter(|&value| value <= most.into()).map(|value| value as u32)
     }
 
     fn varint(&mut self) -> Option<u64> {

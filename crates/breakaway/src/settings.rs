@@ -100,18 +100,11 @@ pub struct Budget {
 impl Budget {
     /// A budget from its parts.
     pub fn new(bytes_per_second: u32, datagram_bytes: u32) -> Self {
-        Self {
-            bytes_per_second,
-            datagram_bytes,
-        }
+        Self { bytes_per_second, datagram_bytes }
     }
 
     pub(crate) fn validate(&self) -> Result<(), Error> {
-        require(
-            self.bytes_per_second >= 100,
-            "bytes_per_second",
-            "at least 100",
-        )?;
+        require(self.bytes_per_second >= 100, "bytes_per_second", "at least 100")?;
         let fits = (MIN_DATAGRAM_BYTES..=MAX_DATAGRAM_BYTES).contains(&self.datagram_bytes);
         require(fits, "datagram_bytes", "from 256 to 16,384")
     }
@@ -159,10 +152,7 @@ impl Default for ClaimSettings {
 impl Settings {
     pub(crate) fn validate(&self) -> Result<(), Error> {
         for (field, value) in [
-            (
-                "prediction_confirm_timeout",
-                self.prediction_confirm_timeout,
-            ),
+            ("prediction_confirm_timeout", self.prediction_confirm_timeout),
             ("fresh_window", self.fresh_window),
             ("any_body_check_interval", self.any_body_check_interval),
             ("max_body_speed", self.max_body_speed),
@@ -175,11 +165,7 @@ impl Settings {
             ("claims.pose_wait", self.claims.pose_wait),
             ("claims.per_second", self.claims.per_second),
         ] {
-            require(
-                (0.0..=MAX_COORDINATE).contains(&value),
-                field,
-                "from 0 to 8,000,000",
-            )?;
+            require((0.0..=MAX_COORDINATE).contains(&value), field, "from 0 to 8,000,000")?;
         }
         self.debris.validate()?;
         self.budget.validate()

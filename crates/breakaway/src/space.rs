@@ -28,34 +28,22 @@ pub struct Pose {
 
 impl Pose {
     /// At the origin, not turned.
-    pub const IDENTITY: Self = Self {
-        position: [0.0; 3],
-        rotation: [0.0, 0.0, 0.0, 1.0],
-    };
+    pub const IDENTITY: Self = Self { position: [0.0; 3], rotation: [0.0, 0.0, 0.0, 1.0] };
 
     /// A pose from its parts.
     pub fn new(position: impl Into<[f32; 3]>, rotation: impl Into<[f32; 4]>) -> Self {
-        Self {
-            position: position.into(),
-            rotation: rotation.into(),
-        }
+        Self { position: position.into(), rotation: rotation.into() }
     }
 
     /// At `position`, not turned.
     pub fn at(position: impl Into<[f32; 3]>) -> Self {
-        Self {
-            position: position.into(),
-            ..Self::IDENTITY
-        }
+        Self { position: position.into(), ..Self::IDENTITY }
     }
 
     /// The same position, turned by `radians` about +Y and no other way.
     #[must_use]
     pub fn with_yaw(self, radians: f32) -> Self {
-        Self {
-            rotation: Quat::from_rotation_y(radians).to_array(),
-            ..self
-        }
+        Self { rotation: Quat::from_rotation_y(radians).to_array(), ..self }
     }
 
     /// Takes a point from this pose's own frame to the frame that the pose is in.
@@ -80,7 +68,9 @@ impl Pose {
         let is_unit = (self.quat().length_squared() - 1.0).abs() <= 2.0 * f32::EPSILON;
         match is_in_range(self.position) {
             true if is_unit => Some(*self),
-            true if is_rotation(self.rotation) => Some(Self::new(self.position, self.quat().normalize())),
+            true if is_rotation(self.rotation) => {
+                Some(Self::new(self.position, self.quat().normalize()))
+            }
             _ => None,
         }
     }
@@ -105,18 +95,12 @@ pub struct Placement {
 
 impl Placement {
     /// At the origin, not turned or stretched.
-    pub const IDENTITY: Self = Self {
-        position: [0.0; 3],
-        rotation: [0.0, 0.0, 0.0, 1.0],
-        scale: [1.0; 3],
-    };
+    pub const IDENTITY: Self =
+        Self { position: [0.0; 3], rotation: [0.0, 0.0, 0.0, 1.0], scale: [1.0; 3] };
 
     /// At `position`, not turned or stretched.
     pub fn at(position: impl Into<[f32; 3]>) -> Self {
-        Self {
-            position: position.into(),
-            ..Self::IDENTITY
-        }
+        Self { position: position.into(), ..Self::IDENTITY }
     }
 
     /// Turned by `radians` about +Y and no other way.
@@ -128,19 +112,13 @@ impl Placement {
     /// With another rotation.
     #[must_use]
     pub fn with_rotation(self, rotation: impl Into<[f32; 4]>) -> Self {
-        Self {
-            rotation: rotation.into(),
-            ..self
-        }
+        Self { rotation: rotation.into(), ..self }
     }
 
     /// With another scale.
     #[must_use]
     pub fn with_scale(self, scale: impl Into<[f32; 3]>) -> Self {
-        Self {
-            scale: scale.into(),
-            ..self
-        }
+        Self { scale: scale.into(), ..self }
     }
 
     /// Takes a point from the placed thing's own frame to the frame that it stands in.
@@ -183,17 +161,11 @@ pub struct Aabb {
 
 impl Aabb {
     /// The box around nothing: it meets no box, and adds nothing to a [`union`](Self::union).
-    pub const EMPTY: Self = Self {
-        min: [f32::INFINITY; 3],
-        max: [f32::NEG_INFINITY; 3],
-    };
+    pub const EMPTY: Self = Self { min: [f32::INFINITY; 3], max: [f32::NEG_INFINITY; 3] };
 
     /// A box from its corners.
     pub fn new(min: impl Into<[f32; 3]>, max: impl Into<[f32; 3]>) -> Self {
-        Self {
-            min: min.into(),
-            max: max.into(),
-        }
+        Self { min: min.into(), max: max.into() }
     }
 
     /// A box from its middle and its full size.
@@ -282,9 +254,7 @@ pub enum Shape {
 impl Shape {
     /// A box of the given full size.
     pub fn cuboid(size: impl Into<[f32; 3]>) -> Self {
-        Self::Cuboid {
-            half_extents: (Vec3::from(size.into()) * 0.5).into(),
-        }
+        Self::Cuboid { half_extents: (Vec3::from(size.into()) * 0.5).into() }
     }
 
     /// A ball.
@@ -294,10 +264,7 @@ impl Shape {
 
     /// An upright capsule of the given full height, round ends included.
     pub fn capsule(height: f32, radius: f32) -> Self {
-        Self::Capsule {
-            half_height: (height * 0.5 - radius).max(0.0),
-            radius,
-        }
+        Self::Capsule { half_height: (height * 0.5 - radius).max(0.0), radius }
     }
 
     /// The box around the shape at `pose`.
@@ -312,10 +279,7 @@ impl Shape {
         match *self {
             Self::Cuboid { half_extents } => (half_extents.into(), 0.0),
             Self::Sphere { radius } => (Vec3::ZERO, radius),
-            Self::Capsule {
-                half_height,
-                radius,
-            } => (Vec3::Y * half_height, radius),
+            Self::Capsule { half_height, radius } => (Vec3::Y * half_height, radius),
         }
     }
 
@@ -328,19 +292,13 @@ impl Shape {
 
     pub(crate) fn grown(&self, margin: f32) -> Self {
         match *self {
-            Self::Cuboid { half_extents } => Self::Cuboid {
-                half_extents: half_extents.map(|h| h + margin),
-            },
-            Self::Sphere { radius } => Self::Sphere {
-                radius: radius + margin,
-            },
-            Self::Capsule {
-                half_height,
-                radius,
-            } => Self::Capsule {
-                half_height,
-                radius: radius + margin,
-            },
+            Self::Cuboid { half_extents } => {
+                Self::Cuboid { half_extents: half_extents.map(|h| h + margin) }
+            }
+            Self::Sphere { radius } => Self::Sphere { radius: radius + margin },
+            Self::Capsule { half_height, radius } => {
+                Self::Capsule { half_height, radius: radius + margin }
+            }
         }
     }
 }

@@ -49,11 +49,7 @@ impl Stats {
     }
 
     pub(crate) fn add(&mut self, other: &Self) {
-        self.round_trip = self
-            .round_trip
-            .into_iter()
-            .chain(other.round_trip)
-            .reduce(f32::max);
+        self.round_trip = self.round_trip.into_iter().chain(other.round_trip).reduce(f32::max);
         self.bytes_sent += other.bytes_sent;
         self.bytes_received += other.bytes_received;
         self.datagrams_sent += other.datagrams_sent;

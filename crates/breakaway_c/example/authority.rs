@@ -21,14 +21,10 @@ const PLAYER: ClientId = ClientId(1);
 const MOST_FRAMES: u32 = 1000;
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let program = std::env::args_os()
-        .nth(1)
-        .ok_or("usage: breakaway_example_authority CLIENT")?;
+    let program = std::env::args_os().nth(1).ok_or("usage: breakaway_example_authority CLIENT")?;
     let socket = UdpSocket::bind("127.0.0.1:0")?;
     socket.set_read_timeout(Some(Duration::from_secs(30)))?;
-    let mut client = Command::new(program)
-        .arg(socket.local_addr()?.port().to_string())
-        .spawn()?;
+    let mut client = Command::new(program).arg(socket.local_addr()?.port().to_string()).spawn()?;
     let claimed = serve(&socket);
     if claimed.is_err() {
         client.kill()?;
@@ -44,15 +40,10 @@ fn main() -> Result<(), Box<dyn Error>> {
 /// Returns the units that the client's claims broke.
 fn serve(socket: &UdpSocket) -> Result<Vec<u32>, Box<dyn Error>> {
     let mut world = World::new(Role::Authority);
-    let panel = Definition::plain_box("panel", [2.0, 1.0, 0.1])
-        .solid()
-        .breaking_at(60.0, 2.3);
+    let panel = Definition::plain_box("panel", [2.0, 1.0, 0.1]).solid().breaking_at(60.0, 2.3);
     let fence = world.add_prop_set("fence", [panel])?;
     let place = |i| Placement::at([2.0 * i as f32, 0.0, 5.0]).with_yaw(0.02 * i as f32);
-    world.set_units(
-        fence,
-        &Vec::from_iter((0..10).map(|i| Unit::new(0, place(i)))),
-    )?;
+    world.set_units(fence, &Vec::from_iter((0..10).map(|i| Unit::new(0, place(i)))))?;
     world.break_on_authority(fence, 9, Impact::default())?;
     world.add_client(PLAYER)?;
 

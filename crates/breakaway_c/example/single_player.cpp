@@ -72,7 +72,7 @@ int main(int argc, char** argv) {
     puts("The save brings it back.");
     world.load_on_authority(save).value();
     const BkSavedSet saved = world.load_report().value().at(0);
-    EXPECT(saved.name == world.set_name(crates).value() && saved.status == BK_SAVED_SET_LOADED);
+    EXPECT(saved.name == world.name_of(crates).value() && saved.status == BK_SAVED_SET_LOADED);
     EXPECT(world.describe_unit(crates, 1).value().level == 0);
 
     world.unload_set(crates).value();

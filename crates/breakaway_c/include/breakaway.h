@@ -1999,7 +1999,7 @@ BkStatus bk_world_add_level_set(struct BkWorld *world,
 
 // Loads bare units, for a building or a car's panels: they get replication, hits and lookups, and
 // no geometry or respawn timers. There are none until `bk_world_init_units`.
-BkStatus bk_world_add_units(struct BkWorld *world,
+BkStatus bk_world_add_bare_units(struct BkWorld *world,
                             const char *name,
                             BkSetId *set,
                             struct BkError *error);
@@ -2084,7 +2084,7 @@ BkStatus bk_world_find_set(const struct BkWorld *world,
                            struct BkError *error);
 
 // Copies a set's name. The count includes the zero that ends it.
-BkStatus bk_world_set_name(const struct BkWorld *world,
+BkStatus bk_world_name_of(const struct BkWorld *world,
                            BkSetId set,
                            char *name,
                            size_t capacity,

@@ -339,7 +339,7 @@ public:
     Result<BkSetId> add_level_set(const Level& level, uint32_t index) {
         return detail::get<BkSetId>(bk_world_add_level_set, raw(), level.raw(), index);
     }
-    Result<BkSetId> add_units(const char* name) { return detail::get<BkSetId>(bk_world_add_units, raw(), name); }
+    Result<BkSetId> add_bare_units(const char* name) { return detail::get<BkSetId>(bk_world_add_bare_units, raw(), name); }
     Result<> set_units(BkSetId set, Span<BkUnit> units) {
         return detail::call(bk_world_set_units, raw(), set, units.data, sizeof(BkUnit), units.size);
     }
@@ -375,10 +375,10 @@ public:
     Result<> remove_set(BkSetId set) { return detail::call(bk_world_remove_set, raw(), set); }
     Result<std::vector<BkSetId>> sets() const { return detail::list<BkSetId>(bk_world_sets, raw()); }
     Result<BkSetId> find_set(const char* name) const { return detail::get<BkSetId>(bk_world_find_set, raw(), name); }
-    Result<std::string> set_name(BkSetId set) const {
+    Result<std::string> name_of(BkSetId set) const {
         char name[BK_MAX_NAME_BYTES + 1];
         size_t count = 0;
-        return detail::with<std::string>(detail::call(bk_world_set_name, raw(), set, &name[0], sizeof name, &count), name);
+        return detail::with<std::string>(detail::call(bk_world_name_of, raw(), set, &name[0], sizeof name, &count), name);
     }
     Result<BkSetInfo> describe_set(BkSetId set) const {
         return detail::get_sized<BkSetInfo>(bk_world_describe_set, raw(), set);

@@ -64,27 +64,17 @@ impl Axes {
         let directions = [axes.x, axes.y, axes.z];
         let numbers = directions.map(i32::unsigned_abs);
         if ![1, 2, 3].iter().all(|number| numbers.contains(number)) {
-            return Err(Failure::invalid(
-                "axes",
-                "three BK_AXIS_ constants, along different axes",
-            ));
+            return Err(Failure::invalid("axes", "three BK_AXIS_ constants, along different axes"));
         }
         if !(1e-3..=1e6).contains(&axes.units_per_metre) {
-            return Err(Failure::invalid(
-                "units_per_metre",
-                "from 0.001 to 1,000,000",
-            ));
+            return Err(Failure::invalid("units_per_metre", "from 0.001 to 1,000,000"));
         }
         if axes.winding > BK_WINDING_CLOCKWISE {
             return Err(Failure::invalid("winding", "a BK_WINDING_ constant"));
         }
         let index = numbers.map(|number| number as usize - 1);
         let sign = directions.map(|direction| direction.signum() as f32);
-        let parity = if (index[0] + 1) % 3 == index[1] {
-            1.0
-        } else {
-            -1.0
-        };
+        let parity = if (index[0] + 1) % 3 == index[1] { 1.0 } else { -1.0 };
         Ok(Self {
             index,
             sign,
@@ -152,9 +142,7 @@ impl Axes {
 
     /// In a mirror the same turn goes the other way round its axis.
     fn rotation_in(&self, BkQuat { x, y, z, w }: BkQuat) -> [f32; 4] {
-        let [x, y, z] = self
-            .direction_in(BkVec3 { x, y, z })
-            .map(|c| c * self.determinant);
+        let [x, y, z] = self.direction_in(BkVec3 { x, y, z }).map(|c| c * self.determinant);
         [x, y, z, w]
     }
 
@@ -164,10 +152,7 @@ impl Axes {
     }
 
     pub(crate) fn pose_in(&self, pose: BkPose) -> Pose {
-        Pose::new(
-            self.vector_in(pose.position),
-            self.rotation_in(pose.rotation),
-        )
+        Pose::new(self.vector_in(pose.position), self.rotation_in(pose.rotation))
     }
 
     pub(crate) fn pose_out(&self, pose: Pose) -> BkPose {
@@ -207,10 +192,7 @@ impl Axes {
 
     pub(crate) fn box_out(&self, aabb: Aabb) -> BkAabb {
         let Aabb { min, max } = self.with_ends_swapped(aabb);
-        BkAabb {
-            min: self.vector_out(min),
-            max: self.vector_out(max),
-        }
+        BkAabb { min: self.vector_out(min), max: self.vector_out(max) }
     }
 
     /// A capsule lies along the core's Y, which is the engine's up.
@@ -220,10 +202,7 @@ impl Axes {
         match shape.kind {
             BK_SHAPE_CUBOID => Ok(Shape::Cuboid { half_extents }),
             BK_SHAPE_SPHERE => Ok(Shape::Sphere { radius }),
-            BK_SHAPE_CAPSULE => Ok(Shape::Capsule {
-                half_height,
-                radius,
-            }),
+            BK_SHAPE_CAPSULE => Ok(Shape::Capsule { half_height, radius }),
             _ => Err(Failure::invalid("shape.kind", "a BK_SHAPE_ constant")),
         }
     }

@@ -152,11 +152,8 @@ impl Axes {
     }
 
     pub(crate) fn client_body_in(&self, from: BkClientBody) -> Fallible<ClientBody> {
-        let mut body = ClientBody::new(
-            self.shape_in(from.shape)?,
-            from.mass,
-            self.pose_in(from.pose),
-        );
+        let mut body =
+            ClientBody::new(self.shape_in(from.shape)?, from.mass, self.pose_in(from.pose));
         body.instigator = given(from.has_instigator, from.instigator);
         Ok(body)
     }

@@ -82,9 +82,7 @@ impl OwnedHooks {
 impl Hooks for OwnedHooks {
     fn gather_units_raised_with(&mut self, unit: u32, level: u8, gathered: &mut Vec<u32>) {
         if let Some(callback) = self.hooks.gather_units_raised_with {
-            let mut sink = BkUnitSink {
-                units: std::mem::take(gathered),
-            };
+            let mut sink = BkUnitSink { units: std::mem::take(gathered) };
             // SAFETY: vouched for in `new`.
             unsafe { callback(self.hooks.user, unit, level.into(), &mut sink) };
             *gathered = sink.units;
@@ -101,14 +99,7 @@ impl Hooks for OwnedHooks {
     fn allow_claim(&mut self, client: ClientId, unit: u32, impact: &Impact) -> bool {
         self.hooks.allow_claim.is_none_or(|callback| {
             // SAFETY: vouched for in `new`.
-            unsafe {
-                callback(
-                    self.hooks.user,
-                    client.0,
-                    unit,
-                    self.axes.impact_out(*impact),
-                ) != 0
-            }
+            unsafe { callback(self.hooks.user, client.0, unit, self.axes.impact_out(*impact)) != 0 }
         })
     }
 }

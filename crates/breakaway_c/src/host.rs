@@ -99,10 +99,7 @@ impl LentHost {
 impl Host for LentHost {
     fn bodies_in(&mut self, region: &Aabb, bodies: &mut Vec<Body>) {
         if let Some(callback) = self.host.bodies_in {
-            let mut sink = BkBodySink {
-                axes: self.axes,
-                bodies: std::mem::take(bodies),
-            };
+            let mut sink = BkBodySink { axes: self.axes, bodies: std::mem::take(bodies) };
             // SAFETY: vouched for in `new`.
             unsafe { callback(self.host.user, self.axes.box_out(*region), &mut sink) };
             *bodies = sink.bodies;
@@ -115,10 +112,7 @@ impl Host for LentHost {
 
     fn unit_part(&self, primitive: Primitive) -> Option<UnitPart> {
         let BkUnitPart { set, unit, .. } = self.ask(self.host.unit_part, primitive.0)?;
-        Some(UnitPart {
-            set: SetId::from_bits(set),
-            unit,
-        })
+        Some(UnitPart { set: SetId::from_bits(set), unit })
     }
 
     fn ground_below(&mut self, point: [f32; 3]) -> Option<f32> {

@@ -30,11 +30,7 @@ pub struct BkUnitPart {
 
 impl From<UnitPart> for BkUnitPart {
     fn from(UnitPart { set, unit }: UnitPart) -> Self {
-        Self {
-            set: set.to_bits(),
-            unit,
-            padding: 0,
-        }
+        Self { set: set.to_bits(), unit, padding: 0 }
     }
 }
 

@@ -80,9 +80,7 @@ pub unsafe extern "C" fn bk_default_radial_hit(
     error: *mut BkError,
 ) -> BkStatus {
     guard(error, || {
-        let RadialHit {
-            edge_share, speed, ..
-        } = RadialHit::new("", 0.0, [0.0; 3], 0.0);
+        let RadialHit { edge_share, speed, .. } = RadialHit::new("", 0.0, [0.0; 3], 0.0);
         let speed = Axes::new(axes)?.length_out(speed);
         sized_out(hit, hit_size, "hit")?.put(BkRadialHit {
             edge_share,

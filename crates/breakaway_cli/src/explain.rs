@@ -36,23 +36,15 @@ struct History {
 }
 
 pub fn run(args: &Args) -> Result<Outcome, Failure> {
-    let place = Place {
-        set: args.set.clone(),
-        unit: args.unit,
-    };
+    let place = Place { set: args.set.clone(), unit: args.unit };
     let mut history = History::default();
     for (client, peer, path) in log_files(&args.dir)? {
         // An earlier run with more clients has left these behind.
-        if client
-            .zip(history.clients)
-            .is_none_or(|(client, count)| client < count)
-        {
+        if client.zip(history.clients).is_none_or(|(client, count)| client < count) {
             history.read(peer, &path, &place)?;
         }
     }
-    history
-        .require(&place)
-        .map_err(|cause| Failure::in_file(&args.dir, cause))?;
+    history.require(&place).map_err(|cause| Failure::in_file(&args.dir, cause))?;
     history.lines.sort_by(|a, b| a.1.time.total_cmp(&b.1.time));
     output::print(history.tell(&place))?;
     Ok(Outcome::Fine)
@@ -63,19 +55,9 @@ fn log_files(dir: &Path) -> Result<Vec<(Option<usize>, String, PathBuf)>, Failur
     let mut files = Vec::new();
     for entry in fs::read_dir(dir).map_err(|error| Failure::in_file(dir, error))? {
         let path = entry.map_err(|error| Failure::in_file(dir, error))?.path();
-        if path
-            .extension()
-            .is_some_and(|extension| extension == "jsonl")
-            && path.is_file()
-        {
-            let peer = path
-                .file_stem()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .into_owned();
-            let client = peer
-                .strip_prefix("client-")
-                .and_then(|number| number.parse().ok());
+        if path.extension().is_some_and(|extension| extension == "jsonl") && path.is_file() {
+            let peer = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+            let client = peer.strip_prefix("client-").and_then(|number| number.parse().ok());
             files.push((client, peer, path));
         }
     }
@@ -117,8 +99,7 @@ impl History {
                 };
                 fail(&cause)
             })?;
-            self.sets_mentioned
-                .extend(line.place.iter().map(|place| place.set.clone()));
+            self.sets_mentioned.extend(line.place.iter().map(|place| place.set.clone()));
             match (&line.place, &line.entry) {
                 (_, Entry::Note(Note::Start { clients, sets, .. })) => {
                     (self.clients, self.sets) = (Some(*clients), Some(sets.clone()));
@@ -139,28 +120,17 @@ impl History {
 
     fn require(&self, place: &Place) -> Result<(), String> {
         let sets = self.sets.clone().unwrap_or_else(|| {
-            self.sets_mentioned
-                .iter()
-                .map(|set| (set.clone(), u32::MAX))
-                .collect()
+            self.sets_mentioned.iter().map(|set| (set.clone(), u32::MAX)).collect()
         });
         match sets.iter().find(|(name, _)| *name == place.set) {
             Some((_, count)) if place.unit < *count => Ok(()),
-            Some((name, count)) => Err(format!(
-                "set `{name}` has {count} units, so there is no unit {}",
-                place.unit
-            )),
+            Some((name, count)) => {
+                Err(format!("set `{name}` has {count} units, so there is no unit {}", place.unit))
+            }
             None => {
-                let names: Vec<_> = sets
-                    .iter()
-                    .take(20)
-                    .map(|(name, _)| format!("`{name}`"))
-                    .collect();
-                Err(format!(
-                    "the logs have no set `{}`; they have {}",
-                    place.set,
-                    names.join(", ")
-                ))
+                let names: Vec<_> =
+                    sets.iter().take(20).map(|(name, _)| format!("`{name}`")).collect();
+                Err(format!("the logs have no set `{}`; they have {}", place.set, names.join(", ")))
             }
         }
     }
@@ -176,13 +146,8 @@ impl History {
         let width = self.peers.iter().map(String::len).max().unwrap_or(0);
         let mut levels = vec![0; self.peers.len()];
         for (peer, line) in &self.lines {
-            rows.push(format!(
-                "{:8.2} s  {:width$}  {}",
-                line.time, self.peers[*peer], line.entry
-            ));
-            levels[*peer] = line
-                .change()
-                .map_or(levels[*peer], |(_, change)| change.new);
+            rows.push(format!("{:8.2} s  {:width$}  {}", line.time, self.peers[*peer], line.entry));
+            levels[*peer] = line.change().map_or(levels[*peer], |(_, change)| change.new);
         }
         rows.push(if levels.iter().all(|&level| level == levels[0]) {
             format!("It ends at level {} on every peer.", levels[0])

@@ -40,11 +40,7 @@ enum PatternName {
 }
 
 pub fn run(args: &Args) -> Result<Outcome, Failure> {
-    if args
-        .output
-        .extension()
-        .is_some_and(|extension| extension.eq_ignore_ascii_case("gltf"))
-    {
+    if args.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gltf")) {
         return Err(Failure::in_file(
             &args.output,
             "the output is a GLB, so end its name with .glb",
@@ -65,22 +61,13 @@ pub fn run(args: &Args) -> Result<Outcome, Failure> {
         FractureError::PieceCount(_) => Failure::new(format_args!("--pieces: {error}")),
         _ => Failure::in_file(&args.mesh, error),
     })?;
-    model
-        .warnings
-        .iter()
-        .for_each(|warning| output::report("warning", warning));
+    model.warnings.iter().for_each(|warning| output::report("warning", warning));
     for warning in &cut.warnings {
-        output::report(
-            "warning",
-            format_args!("{}: {warning}", args.mesh.display()),
-        );
+        output::report("warning", format_args!("{}: {warning}", args.mesh.display()));
     }
 
-    let nodes = cut
-        .pieces
-        .iter()
-        .enumerate()
-        .map(|(index, piece)| (format!("piece_{index:03}"), piece));
+    let nodes =
+        cut.pieces.iter().enumerate().map(|(index, piece)| (format!("piece_{index:03}"), piece));
     let glb = write_glb(nodes, &model.materials, &model.images)
         .map_err(|error| Failure::in_file(&args.output, error))?;
     output::write_file(&args.output, &model.files, |file| file.write_all(&glb))?;

@@ -112,13 +112,7 @@ impl fmt::Display for Entry {
 
 impl fmt::Display for Change {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "level {} to {}: {}",
-            self.old,
-            self.new,
-            self.cause.replace('_', " ")
-        )?;
+        write!(f, "level {} to {}: {}", self.old, self.new, self.cause.replace('_', " "))?;
         if let Some(by) = &self.by {
             write!(f, ", blamed on {by}")?;
         }
@@ -137,34 +131,18 @@ impl fmt::Display for Note {
             Self::Round { round } => write!(f, "round {round} began"),
             Self::Joined => f.write_str("joined"),
             Self::CaughtUp => f.write_str("caught up"),
-            Self::Met {
-                body,
-                speed,
-                outcome,
-            } => write!(f, "met by {body} at {speed:.1} m/s; it {outcome}"),
-            Self::Hit {
-                by,
-                hit,
-                strength,
-                raised,
-            } => {
-                let result = if *raised {
-                    "its level rose"
-                } else {
-                    "it held: no hit response raises it"
-                };
+            Self::Met { body, speed, outcome } => {
+                write!(f, "met by {body} at {speed:.1} m/s; it {outcome}")
+            }
+            Self::Hit { by, hit, strength, raised } => {
+                let result =
+                    if *raised { "its level rose" } else { "it held: no hit response raises it" };
                 write!(f, "hit by {by} with {hit} of strength {strength}; {result}")
             }
-            Self::Raised {
-                prop,
-                through,
-                with_unit: None,
-            } => write!(f, "the {prop} was raised through {through}"),
-            Self::Raised {
-                prop,
-                through,
-                with_unit: Some(unit),
-            } => {
+            Self::Raised { prop, through, with_unit: None } => {
+                write!(f, "the {prop} was raised through {through}")
+            }
+            Self::Raised { prop, through, with_unit: Some(unit) } => {
                 write!(
                     f,
                     "the {prop} fell by a link with unit {unit}, which was raised through {through}"

@@ -8,10 +8,9 @@ use std::path::{Path, PathBuf};
 /// Prints a result and a line end. A reader that has left, such as `head`, is no error.
 pub fn print(result: impl Display) -> io::Result<()> {
     match writeln!(io::stdout().lock(), "{result}") {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(io::Error::new(
-            error.kind(),
-            format!("cannot write to standard output: {error}"),
-        )),
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(io::Error::new(error.kind(), format!("cannot write to standard output: {error}")))
+        }
         _ => Ok(()),
     }
 }
@@ -35,10 +34,7 @@ pub fn write_file(
     content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> io::Result<()> {
     replace(path, inputs, content).map_err(|error| {
-        io::Error::new(
-            error.kind(),
-            format!("cannot write `{}`: {error}", path.display()),
-        )
+        io::Error::new(error.kind(), format!("cannot write `{}`: {error}", path.display()))
     })
 }
 
@@ -63,17 +59,11 @@ fn replace(
     }
     // A link stays a link, and the file behind it is replaced.
     let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    if inputs
-        .iter()
-        .any(|input| fs::canonicalize(input).is_ok_and(|input| input == target))
-    {
+    if inputs.iter().any(|input| fs::canonicalize(input).is_ok_and(|input| input == target)) {
         return Err(io::Error::other("it is one of the input files"));
     }
     if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
-        return Err(io::Error::new(
-            io::ErrorKind::PermissionDenied,
-            "it is read-only",
-        ));
+        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
     }
     let folder = target.parent().filter(|folder| folder.is_dir());
     let folder = folder

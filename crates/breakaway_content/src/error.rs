@@ -112,10 +112,7 @@ impl Cause {
     /// An error if `count` of `what` is more than `limit`.
     pub(crate) fn check_limit(count: u64, what: &str, limit: impl Into<u64>) -> Result<(), Self> {
         match limit.into() {
-            limit if count > limit => Err(Self::PastLimit {
-                what: what.to_owned(),
-                limit,
-            }),
+            limit if count > limit => Err(Self::PastLimit { what: what.to_owned(), limit }),
             _ => Ok(()),
         }
     }

@@ -60,10 +60,7 @@ pub struct Level {
 impl Level {
     /// A level with nothing in it.
     pub fn new(name: impl Into<String>) -> Self {
-        Self {
-            name: name.into(),
-            ..Self::default()
-        }
+        Self { name: name.into(), ..Self::default() }
     }
 
     /// Adds a mesh, and gives the id for a definition to hold.
@@ -129,11 +126,7 @@ pub struct LevelSet {
 impl LevelSet {
     /// A set whose frame is the world's.
     pub fn new(name: impl Into<String>, units: Vec<Unit>) -> Self {
-        Self {
-            name: name.into(),
-            origin: Pose::IDENTITY,
-            units,
-        }
+        Self { name: name.into(), origin: Pose::IDENTITY, units }
     }
 }
 
@@ -148,8 +141,6 @@ pub struct Route {
 impl Route {
     /// A route through these points.
     pub fn new(points: impl IntoIterator<Item = impl Into<[f32; 3]>>) -> Self {
-        Self {
-            points: points.into_iter().map(Into::into).collect(),
-        }
+        Self { points: points.into_iter().map(Into::into).collect() }
     }
 }

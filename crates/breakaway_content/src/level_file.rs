@@ -77,11 +77,7 @@ impl LevelFile {
             _ => None,
         } {
             let why = format!("a level is a TOML file; name this file in one, as a set's `{key}`");
-            return Err(LoadError::new(
-                path,
-                Place::WholeFile,
-                Cause::Malformed(why),
-            ));
+            return Err(LoadError::new(path, Place::WholeFile, Cause::Malformed(why)));
         }
         let file = TextFile::decode(loading, path, loading.read_first(path, MAX_TOML_BYTES)?)?;
         if file.has_toml_key("props")
@@ -100,9 +96,8 @@ impl LevelFile {
             .map_err(|cause| file.whole_file_error(cause))?;
         let mut seen = HashSet::new();
         for set in &self.sets {
-            let (name, error) = (set.name.get_ref(), |cause| {
-                file.error(set.name.span().start, cause)
-            });
+            let (name, error) =
+                (set.name.get_ref(), |cause| file.error(set.name.span().start, cause));
             Cause::check_limit(name.len() as u64, "bytes in a set's name", MAX_NAME_BYTES)
                 .map_err(error)?;
             if name.is_empty() {

@@ -43,12 +43,7 @@ impl Level {
             Some(given) => read_level(&loading, &file, given)?,
             None => read_definitions(&loading, &file)?,
         };
-        let stem = || {
-            path.file_stem()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .into_owned()
-        };
+        let stem = || path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         level.name = given.and_then(|given| given.name).unwrap_or_else(stem);
         (level.files, level.warnings) = loading.finish();
         Ok(level)
@@ -64,19 +59,14 @@ fn read_level(loading: &Loading, file: &TextFile, given: &LevelFile) -> Result<L
         TextFile::decode(loading, &path, bytes)
     };
     let mut level = read_definitions(loading, &read_text(&given.definitions, MAX_TOML_BYTES)?)?;
-    let props = NameIndex::new(
-        NameKind::Prop,
-        level.definitions.iter().map(|definition| &definition.name),
-    );
+    let props =
+        NameIndex::new(NameKind::Prop, level.definitions.iter().map(|definition| &definition.name));
     let fences = NameIndex::new(NameKind::Fence, level.fences.keys());
     for set in &given.sets {
         let units = match set.source(file)? {
-            (SetKind::Points, name) => read_table(
-                loading,
-                &read_text(name, MAX_FILE_BYTES)?,
-                &props,
-                set.decimal,
-            )?,
+            (SetKind::Points, name) => {
+                read_table(loading, &read_text(name, MAX_FILE_BYTES)?, &props, set.decimal)?
+            }
             (SetKind::Lines, name) => {
                 read_lines(loading, &read_text(name, MAX_FILE_BYTES)?, &level, &fences)?
             }
@@ -87,11 +77,7 @@ fn read_level(loading: &Loading, file: &TextFile, given: &LevelFile) -> Result<L
         };
         let rotation = rotation_from_degrees(set.yaw_degrees.unwrap_or_default().0, 0.0, 0.0);
         let origin = Pose::new(set.origin.unwrap_or_default().0, rotation);
-        level.sets.push(LevelSet {
-            name: set.name.get_ref().clone(),
-            origin,
-            units,
-        });
+        level.sets.push(LevelSet { name: set.name.get_ref().clone(), origin, units });
     }
     if let Some(name) = &given.routes {
         level.routes = read_routes(loading, &read_text(name, MAX_FILE_BYTES)?)?;

@@ -25,18 +25,12 @@ pub struct LoadOptions {
 
 impl LoadOptions {
     /// For a dedicated server, which draws nothing: no images and no pieces.
-    pub const SERVER: Self = Self {
-        images: false,
-        pieces: false,
-    };
+    pub const SERVER: Self = Self { images: false, pieces: false };
 }
 
 impl Default for LoadOptions {
     fn default() -> Self {
-        Self {
-            images: true,
-            pieces: true,
-        }
+        Self { images: true, pieces: true }
     }
 }
 
@@ -49,11 +43,7 @@ pub(crate) struct Budget {
 
 impl Budget {
     fn new(what: &'static str, limit: impl Into<u64>) -> Self {
-        Self {
-            what,
-            limit: limit.into(),
-            spent: Cell::new(0),
-        }
+        Self { what, limit: limit.into(), spent: Cell::new(0) }
     }
 
     pub fn spend(&self, amount: u64) -> Result<(), Cause> {
@@ -109,8 +99,7 @@ impl<'a> Loading<'a> {
 
     /// Reads the file that the caller of the library named.
     pub fn read_first(&self, path: &Path, max_bytes: u64) -> Result<Cow<'a, [u8]>, LoadError> {
-        self.read(path, max_bytes)
-            .map_err(|cause| LoadError::new(path, Place::WholeFile, cause))
+        self.read(path, max_bytes).map_err(|cause| LoadError::new(path, Place::WholeFile, cause))
     }
 
     /// Adds a case to the warning with this message.

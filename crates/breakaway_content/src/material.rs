@@ -57,11 +57,7 @@ impl Material {
             occlusion_strength: 1.0,
             emissive: [0.0; 3],
             emissive_texture: None,
-            alpha_mode: if base_color[3] < 1.0 {
-                AlphaMode::Blend
-            } else {
-                AlphaMode::Opaque
-            },
+            alpha_mode: if base_color[3] < 1.0 { AlphaMode::Blend } else { AlphaMode::Opaque },
             double_sided: false,
             unlit: false,
             source: None,
@@ -122,11 +118,7 @@ pub struct Texture {
 impl Texture {
     /// This image, smooth and repeating.
     pub fn new(image: u32) -> Self {
-        Self {
-            image,
-            sampler: Sampler::default(),
-            transform: TextureTransform::IDENTITY,
-        }
+        Self { image, sampler: Sampler::default(), transform: TextureTransform::IDENTITY }
     }
 }
 
@@ -188,11 +180,7 @@ pub struct TextureTransform {
 
 impl TextureTransform {
     /// Leaves UVs as they are.
-    pub const IDENTITY: Self = Self {
-        offset: [0.0; 2],
-        rotation: 0.0,
-        scale: [1.0; 2],
-    };
+    pub const IDENTITY: Self = Self { offset: [0.0; 2], rotation: 0.0, scale: [1.0; 2] };
 }
 
 /// An image file's content, not decoded.
@@ -208,9 +196,6 @@ pub struct Image {
 impl Image {
     /// An image from its parts.
     pub fn new(mime_type: impl Into<String>, bytes: impl Into<Arc<[u8]>>) -> Self {
-        Self {
-            mime_type: mime_type.into(),
-            bytes: bytes.into(),
-        }
+        Self { mime_type: mime_type.into(), bytes: bytes.into() }
     }
 }

@@ -43,10 +43,7 @@ pub fn missing_files(
     let path = normalized(path.as_ref());
     let mut named = BTreeSet::from([path.clone()]);
     gather(&Loading::new(files, options), &path, &mut named);
-    named
-        .into_iter()
-        .filter(|file| !files.contains(file))
-        .collect()
+    named.into_iter().filter(|file| !files.contains(file)).collect()
 }
 
 /// Stops at the first file that is missing or faulty and that names all the rest.
@@ -55,12 +52,7 @@ fn gather(loading: &Loading, path: &Path, named: &mut BTreeSet<PathBuf>) -> Opti
         |path: &Path| Document::parse(loading, path, loading.read(path, MAX_FILE_BYTES).ok()?).ok();
     let (mut file, level) = LevelFile::open(loading, path).ok()?;
     if let Some(level) = level {
-        named.extend(
-            level
-                .routes
-                .iter()
-                .map(|name| resolve(path, name.get_ref())),
-        );
+        named.extend(level.routes.iter().map(|name| resolve(path, name.get_ref())));
         for (kind, name) in level.sets.iter().filter_map(|set| set.source(&file).ok()) {
             let source = resolve(path, name.get_ref());
             if named.insert(source.clone()) && kind == SetKind::Scene {
@@ -78,11 +70,7 @@ fn gather(loading: &Loading, path: &Path, named: &mut BTreeSet<PathBuf>) -> Opti
     }
     let definitions: DefinitionsFile = file.parse_toml().ok()?;
     let meshes = definitions.mesh_files(loading.options.pieces);
-    for mesh in meshes
-        .into_iter()
-        .map(|name| resolve(&file.path, name))
-        .collect::<BTreeSet<_>>()
-    {
+    for mesh in meshes.into_iter().map(|name| resolve(&file.path, name)).collect::<BTreeSet<_>>() {
         named.extend(document(&mesh).iter().flat_map(Document::mesh_files));
         named.insert(mesh);
     }

@@ -55,12 +55,8 @@ impl Model {
         let document =
             Document::parse(&loading, &path, loading.read_first(&path, MAX_FILE_BYTES)?)?;
         let mut palette = Palette::default();
-        let geometry = read_geometry(
-            &document,
-            &document.scene_nodes()?,
-            DAffine3::IDENTITY,
-            &mut palette,
-        )?;
+        let geometry =
+            read_geometry(&document, &document.scene_nodes()?, DAffine3::IDENTITY, &mut palette)?;
         let (files, warnings) = loading.finish();
         Ok(Self {
             mesh: geometry.mesh,

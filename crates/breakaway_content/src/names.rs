@@ -20,9 +20,7 @@ pub(crate) fn shown(text: &str) -> String {
 
 /// A name without what typing and spreadsheets vary: letter case, spaces, hyphens and underscores.
 pub(crate) fn folded(name: &str) -> String {
-    let kept = name
-        .chars()
-        .filter(|c| !c.is_whitespace() && !matches!(c, '_' | '-'));
+    let kept = name.chars().filter(|c| !c.is_whitespace() && !matches!(c, '_' | '-'));
     kept.flat_map(char::to_lowercase).collect()
 }
 
@@ -50,11 +48,7 @@ pub(crate) fn unknown<'a>(
     candidates: impl IntoIterator<Item = &'a str>,
 ) -> Cause {
     let candidates: Vec<&str> = candidates.into_iter().collect();
-    let listed = if candidates.len() <= MOST_LISTED {
-        &candidates[..]
-    } else {
-        &[]
-    };
+    let listed = if candidates.len() <= MOST_LISTED { &candidates[..] } else { &[] };
     Cause::Unknown {
         what,
         name: shown(name),
@@ -78,12 +72,7 @@ impl NameIndex {
         for (name, index) in names.iter().zip(0..) {
             by_folded.entry(folded(name)).or_default().push(index);
         }
-        Self {
-            what,
-            exact: names.iter().cloned().zip(0..).collect(),
-            names,
-            by_folded,
-        }
+        Self { what, exact: names.iter().cloned().zip(0..).collect(), names, by_folded }
     }
 
     fn names(&self) -> impl Iterator<Item = &str> {

@@ -40,10 +40,7 @@ impl fmt::Display for Place {
             Self::WholeFile => Ok(()),
             Self::Text { line, column } => write!(f, "line {line}, column {column}"),
             Self::Row { row, column: None } => write!(f, "row {row}"),
-            Self::Row {
-                row,
-                column: Some(column),
-            } => write!(f, "row {row}, column `{column}`"),
+            Self::Row { row, column: Some(column) } => write!(f, "row {row}, column `{column}`"),
             Self::Node { index, name } if name.is_empty() => write!(f, "node {index}"),
             Self::Node { index, name } => write!(f, "node {index} `{name}`"),
             Self::Part(part) => f.write_str(part),

@@ -25,10 +25,7 @@ impl FileSource for DiskFiles {
         // Asked first, because merely opening a pipe can wait for ever.
         let metadata = fs::metadata(path)?;
         if metadata.is_dir() {
-            return Err(io::Error::new(
-                io::ErrorKind::IsADirectory,
-                "it is a folder",
-            ));
+            return Err(io::Error::new(io::ErrorKind::IsADirectory, "it is a folder"));
         }
         if !metadata.is_file() {
             return Err(io::Error::other("it is not an ordinary file"));
@@ -37,9 +34,7 @@ impl FileSource for DiskFiles {
             return Err(io::ErrorKind::FileTooLarge.into());
         }
         let mut bytes = Vec::with_capacity(metadata.len() as usize);
-        File::open(path)?
-            .take(max_bytes.saturating_add(1))
-            .read_to_end(&mut bytes)?;
+        File::open(path)?.take(max_bytes.saturating_add(1)).read_to_end(&mut bytes)?;
         Ok(bytes.into())
     }
 }
@@ -58,17 +53,13 @@ impl MemoryFiles {
 
     /// Adds a file, or replaces it.
     pub fn insert(&mut self, path: impl AsRef<Path>, bytes: impl Into<Vec<u8>>) {
-        self.files
-            .insert(normalized(path.as_ref()), Ok(bytes.into()));
+        self.files.insert(normalized(path.as_ref()), Ok(bytes.into()));
     }
 
     /// Notes that a file could not be fetched, so that it is not asked for again.
     /// Loading then gives this error, or only a warning if the file is a texture.
     pub fn insert_failure(&mut self, path: impl AsRef<Path>, error: &io::Error) {
-        self.files.insert(
-            normalized(path.as_ref()),
-            Err((error.kind(), error.to_string())),
-        );
+        self.files.insert(normalized(path.as_ref()), Err((error.kind(), error.to_string())));
     }
 
     /// Whether the file, or a failure to fetch it, has been inserted.
@@ -89,12 +80,7 @@ impl FileSource for MemoryFiles {
 
 /// The file that `name` stands for when the file at `from` names it. Either slash will do.
 pub(crate) fn resolve(from: &Path, name: &str) -> PathBuf {
-    normalized(
-        &from
-            .parent()
-            .unwrap_or(Path::new(""))
-            .join(name.replace('\\', "/")),
-    )
+    normalized(&from.parent().unwrap_or(Path::new("")).join(name.replace('\\', "/")))
 }
 
 /// The path with `.` and `..` worked out by text, as in a URL, so that every source agrees.

@@ -19,9 +19,9 @@ impl TryFrom<f64> for Number {
     fn try_from(value: f64) -> Result<Self, String> {
         match value {
             _ if !value.is_finite() => Err(format!("{value} is not a usable number")),
-            _ if value.abs() > MAX_COORDINATE.into() => Err(format!(
-                "{value:e} is too large: the limit is {MAX_COORDINATE}"
-            )),
+            _ if value.abs() > MAX_COORDINATE.into() => {
+                Err(format!("{value:e} is too large: the limit is {MAX_COORDINATE}"))
+            }
             _ => Ok(Self(value as f32)),
         }
     }
@@ -55,10 +55,7 @@ impl TryFrom<Vec<Number>> for Vector {
     fn try_from(numbers: Vec<Number>) -> Result<Self, String> {
         match numbers[..] {
             [x, y, z] => Ok(Self([x.0, y.0, z.0])),
-            _ => Err(format!(
-                "expected three numbers, [x, y, z], and found {}",
-                numbers.len()
-            )),
+            _ => Err(format!("expected three numbers, [x, y, z], and found {}", numbers.len())),
         }
     }
 }
@@ -138,10 +135,7 @@ impl std::str::FromStr for Srgb {
             Ok([_, r, g, b]) if digits.len() == 6 && !digits.starts_with('+') => {
                 Ok(Self([r, g, b]))
             }
-            _ => Err(format!(
-                "`{}` is not a colour; write it like \"#c0392b\"",
-                shown(text)
-            )),
+            _ => Err(format!("`{}` is not a colour; write it like \"#c0392b\"", shown(text))),
         }
     }
 }

@@ -53,9 +53,8 @@ pub(crate) fn gather(
             break;
         };
         // Smaller neighbours first, to even the sizes out.
-        let neighbour = clusters
-            .iter()
-            .rposition(|other| smallest.touches(pool, other, rules.margin));
+        let neighbour =
+            clusters.iter().rposition(|other| smallest.touches(pool, other, rules.margin));
         let distance = |&index: &usize| smallest.distance(&clusters[index]);
         let nearest = || (0..clusters.len()).min_by(|a, b| distance(a).total_cmp(&distance(b)));
         let host = neighbour.or_else(nearest).unwrap_or(0);
@@ -63,10 +62,7 @@ pub(crate) fn gather(
         fragments.extend(smallest.fragments);
         clusters.push(Cluster::new(fragments));
     }
-    clusters
-        .into_iter()
-        .map(|cluster| cluster.into_shells(pool))
-        .collect()
+    clusters.into_iter().map(|cluster| cluster.into_shells(pool)).collect()
 }
 
 fn touching(pool: &Pool, side: Vec<Fragment>, margin: f64) -> Vec<Vec<Fragment>> {
@@ -86,14 +82,8 @@ fn touching(pool: &Pool, side: Vec<Fragment>, margin: f64) -> Vec<Vec<Fragment>>
 
 impl Cluster {
     fn new(fragments: Vec<Fragment>) -> Self {
-        let bounds = fragments
-            .iter()
-            .fold(Bounds::EMPTY, |all, f| all.union(&f.shell.bounds));
-        Self {
-            bounds,
-            area: fragments.iter().map(|f| f.shell.area).sum(),
-            fragments,
-        }
+        let bounds = fragments.iter().fold(Bounds::EMPTY, |all, f| all.union(&f.shell.bounds));
+        Self { bounds, area: fragments.iter().map(|f| f.shell.area).sum(), fragments }
     }
 
     /// Not dust, and not a fold of a self-crossing surface that would fly off inside out.
@@ -106,10 +96,7 @@ impl Cluster {
         self.bounds.gap(&other.bounds) <= margin
             && (self.fragments.len().min(other.fragments.len()) > MAX_TESTED_SHELLS
                 || self.fragments.iter().any(|a| {
-                    other
-                        .fragments
-                        .iter()
-                        .any(|b| touch(pool, &a.shell, &b.shell, margin))
+                    other.fragments.iter().any(|b| touch(pool, &a.shell, &b.shell, margin))
                 }))
     }
 
@@ -127,10 +114,9 @@ impl Cluster {
         families
             .map(|family| match family {
                 [only] => only.shell.clone(),
-                _ => Rc::new(mend(
-                    pool,
-                    &family.iter().map(|f| f.shell.clone()).collect::<Vec<_>>(),
-                )),
+                _ => {
+                    Rc::new(mend(pool, &family.iter().map(|f| f.shell.clone()).collect::<Vec<_>>()))
+                }
             })
             .collect()
     }

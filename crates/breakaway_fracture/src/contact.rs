@@ -19,9 +19,7 @@ pub(crate) fn touch(pool: &Pool, a: &Shell, b: &Shell, margin: f64) -> bool {
             .iter()
             .map(|t| pool.corners(t))
             .map(|corners| (corners, Bounds::around(corners)));
-        boxed
-            .filter(|(_, bounds)| bounds.gap(&other.bounds) <= margin)
-            .collect()
+        boxed.filter(|(_, bounds)| bounds.gap(&other.bounds) <= margin).collect()
     };
     let (of_a, of_b) = (near(a, b), near(b, a));
     let meets_b = |(first, bounds): &([DVec3; 3], Bounds)| {
@@ -49,7 +47,5 @@ fn are_apart(a: &[DVec3; 3], b: &[DVec3; 3], margin: f64) -> bool {
         separates(normal) || edges.iter().any(|edge| separates(edge.cross(normal)))
     };
     edges.iter().any(by_face)
-        || edges[0]
-            .iter()
-            .any(|one| edges[1].iter().any(|other| separates(one.cross(*other))))
+        || edges[0].iter().any(|one| edges[1].iter().any(|other| separates(one.cross(*other))))
 }

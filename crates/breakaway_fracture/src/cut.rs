@@ -47,34 +47,22 @@ pub(crate) fn cut(pool: &mut Pool, shell: &Shell, plane: Plane) -> Halves {
     for triangle in &shell.triangles {
         cutter.add(triangle);
     }
-    let Cutter {
-        sides: [mut below, mut above],
-        rim,
-        ..
-    } = cutter;
+    let Cutter { sides: [mut below, mut above], rim, .. } = cutter;
     let mut is_tangled = false;
     if shell.is_solid {
         let cap = fill(pool, &trace(&rim), plane.normal);
         is_tangled = cap.is_tangled;
         below.extend(pool.inside_faces(&cap.faces, plane.normal));
         above.extend(
-            pool.inside_faces(&cap.faces, -plane.normal)
-                .into_iter()
-                .map(Triangle::reversed),
+            pool.inside_faces(&cap.faces, -plane.normal).into_iter().map(Triangle::reversed),
         );
     }
-    Halves {
-        sides: [below, above].map(|side| fragments(pool, side, shell.is_solid)),
-        is_tangled,
-    }
+    Halves { sides: [below, above].map(|side| fragments(pool, side, shell.is_solid)), is_tangled }
 }
 
 impl Cutter<'_> {
     fn add(&mut self, triangle: &Triangle) {
-        let is_above = self
-            .pool
-            .corners(triangle)
-            .map(|corner| self.plane.height(corner) > 0.0);
+        let is_above = self.pool.corners(triangle).map(|corner| self.plane.height(corner) > 0.0);
         let Some(lone) = (0..3).find(|&i| {
             is_above[i] != is_above[(i + 1) % 3] && is_above[i] != is_above[(i + 2) % 3]
         }) else {
@@ -85,17 +73,9 @@ impl Cutter<'_> {
             [lone, (lone + 1) % 3, (lone + 2) % 3].map(|i| (triangle.points[i], triangle.looks[i]));
         let is_tip_above = is_above[lone];
         let [to_b, to_c] = [b, c].map(|base| {
-            if is_tip_above {
-                self.crossing(base, tip)
-            } else {
-                self.crossing(tip, base)
-            }
+            if is_tip_above { self.crossing(base, tip) } else { self.crossing(tip, base) }
         });
-        self.rim.push(if is_tip_above {
-            [to_b.0, to_c.0]
-        } else {
-            [to_c.0, to_b.0]
-        });
+        self.rim.push(if is_tip_above { [to_b.0, to_c.0] } else { [to_c.0, to_b.0] });
 
         let length =
             |a: Corner, b: Corner| self.pool.point(a.0).distance_squared(self.pool.point(b.0));
@@ -158,10 +138,7 @@ fn fragments(pool: &Pool, triangles: Vec<Triangle>, is_solid: bool) -> Vec<Shell
     let mut additions = vec![Vec::new(); shells.len()];
     let mut strays = Vec::new();
     for cavity in cavities {
-        match shells
-            .iter()
-            .rposition(|shell| shell.encloses(pool, &cavity))
-        {
+        match shells.iter().rposition(|shell| shell.encloses(pool, &cavity)) {
             Some(outer) => additions[outer].extend(cavity.triangles),
             None => strays.push(cavity),
         }
@@ -176,15 +153,9 @@ fn fragments(pool: &Pool, triangles: Vec<Triangle>, is_solid: bool) -> Vec<Shell
 /// Makes one shell again of fragments of one cut, without the caps between them.
 pub(crate) fn mend(pool: &Pool, fragments: &[Rc<Shell>]) -> Shell {
     let all = || fragments.iter().flat_map(|shell| &shell.triangles);
-    let caps: FxHashSet<[u32; 3]> = all()
-        .filter(|t| t.surface == Surface::Inside)
-        .map(Triangle::cycle)
-        .collect();
+    let caps: FxHashSet<[u32; 3]> =
+        all().filter(|t| t.surface == Surface::Inside).map(Triangle::cycle).collect();
     let is_buried =
         |t: &Triangle| t.surface == Surface::Inside && caps.contains(&t.reversed().cycle());
-    Shell::new(
-        pool,
-        all().filter(|t| !is_buried(t)).copied().collect(),
-        fragments[0].is_solid,
-    )
+    Shell::new(pool, all().filter(|t| !is_buried(t)).copied().collect(), fragments[0].is_solid)
 }

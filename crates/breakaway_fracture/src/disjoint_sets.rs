@@ -6,9 +6,7 @@ pub(crate) struct DisjointSets {
 
 impl DisjointSets {
     pub fn new(count: usize) -> Self {
-        Self {
-            parents: (0..count as u32).collect(),
-        }
+        Self { parents: (0..count as u32).collect() }
     }
 
     /// The lowest member of this member's set.

@@ -37,11 +37,7 @@ pub(crate) struct Filling {
 
 /// Two axes in the plane with this unit normal, anticlockwise. The second points up, if it can.
 pub(crate) fn plane_axes(normal: DVec3) -> (DVec3, DVec3) {
-    let up = if normal.y.abs() < 0.9 {
-        DVec3::Y
-    } else {
-        DVec3::Z
-    };
+    let up = if normal.y.abs() < 0.9 { DVec3::Y } else { DVec3::Z };
     let across = up.cross(normal).normalize_or(DVec3::X);
     (across, normal.cross(across))
 }
@@ -66,11 +62,7 @@ pub(crate) fn fill(pool: &Pool, loops: &[Vec<u32>], normal: DVec3) -> Filling {
         let surrounds = |polygon: &&mut Vec<Ring>| {
             polygon[0].area > 0.0 && polygon[0].contains(ring.vertices[0].at)
         };
-        let outline = if ring.area < 0.0 {
-            polygons.iter_mut().rfind(surrounds)
-        } else {
-            None
-        };
+        let outline = if ring.area < 0.0 { polygons.iter_mut().rfind(surrounds) } else { None };
         match outline {
             Some(polygon) => polygon.push(ring),
             None => polygons.push(vec![ring]),
@@ -106,10 +98,7 @@ impl Ring {
                 faces.push([previous.point, vertex.point, next.point]);
             }
         }
-        let area = sides(&vertices)
-            .map(|(a, b)| turn(all[0].at, a.at, b.at))
-            .sum::<f64>()
-            * 0.5;
+        let area = sides(&vertices).map(|(a, b)| turn(all[0].at, a.at, b.at)).sum::<f64>() * 0.5;
         (vertices.len() >= 3).then_some(Self { vertices, area })
     }
 
@@ -124,17 +113,11 @@ impl Ring {
     fn clip_ears(self, faces: &mut Vec<[u32; 3]>) {
         let Self { mut vertices, area } = self;
         let corner = |all: &[Vertex], i: usize| {
-            [
-                all[(i + all.len() - 1) % all.len()],
-                all[i],
-                all[(i + 1) % all.len()],
-            ]
+            [all[(i + all.len() - 1) % all.len()], all[i], all[(i + 1) % all.len()]]
         };
         while vertices.len() > MAX_EAR_LOOP {
             faces.extend(
-                (1..vertices.len())
-                    .step_by(2)
-                    .map(|i| corner(&vertices, i).map(|v| v.point)),
+                (1..vertices.len()).step_by(2).map(|i| corner(&vertices, i).map(|v| v.point)),
             );
             vertices = vertices.into_iter().step_by(2).collect();
         }
@@ -177,9 +160,8 @@ fn delaunay(polygon: &[Ring]) -> Option<Vec<[u32; 3]>> {
     for ring in polygon {
         let mut handles: Vec<FixedVertexHandle> = Vec::with_capacity(ring.vertices.len());
         for vertex in &ring.vertices {
-            let handle = mesh
-                .insert(mitigate_underflow(Point2::new(vertex.at.x, vertex.at.y)))
-                .ok()?;
+            let handle =
+                mesh.insert(mitigate_underflow(Point2::new(vertex.at.x, vertex.at.y))).ok()?;
             if handle.index() != points.len() {
                 return None;
             }
@@ -203,10 +185,7 @@ fn delaunay(polygon: &[Ring]) -> Option<Vec<[u32; 3]>> {
         let face = edge.face().as_inner()?;
         if !std::mem::replace(&mut is_filled[face.index()], true) {
             faces.push(face.vertices().map(|vertex| points[vertex.index()]));
-            let inner = face
-                .adjacent_edges()
-                .into_iter()
-                .filter(|edge| !edge.is_constraint_edge());
+            let inner = face.adjacent_edges().into_iter().filter(|edge| !edge.is_constraint_edge());
             entries.extend(inner.map(|edge| edge.rev()));
         }
     }

@@ -39,13 +39,9 @@ pub fn fracture(mesh: &Mesh, settings: &FractureSettings) -> Result<Fracture, Fr
         return Err(FractureError::PieceCount(settings.pieces));
     }
     let (mut pool, mut warnings) = (Pool::default(), Vec::new());
-    let whole: Vec<Rc<Shell>> = shells(mesh, &mut pool, &mut warnings)?
-        .into_iter()
-        .map(Rc::new)
-        .collect();
-    let bounds = whole
-        .iter()
-        .fold(Bounds::EMPTY, |all, shell| all.union(&shell.bounds));
+    let whole: Vec<Rc<Shell>> =
+        shells(mesh, &mut pool, &mut warnings)?.into_iter().map(Rc::new).collect();
+    let bounds = whole.iter().fold(Bounds::EMPTY, |all, shell| all.union(&shell.bounds));
     let first_cut_point = pool.points.len() as u32;
     let mut breaker = Breaker {
         pool,
@@ -74,9 +70,7 @@ pub fn fracture(mesh: &Mesh, settings: &FractureSettings) -> Result<Fracture, Fr
         .filter(|piece| !piece.parts.is_empty())
         .collect();
     if pieces.len() < breaker.wanted {
-        warnings.push(FractureWarning::FewerPieces {
-            count: pieces.len(),
-        });
+        warnings.push(FractureWarning::FewerPieces { count: pieces.len() });
     }
     Ok(Fracture { pieces, warnings })
 }
@@ -104,10 +98,8 @@ fn area(shells: &[Rc<Shell>]) -> f64 {
 impl Breaker {
     fn run(&mut self, whole: Vec<Rc<Shell>>) {
         let rules = self.rules(area(&whole));
-        let fragments = whole
-            .into_iter()
-            .enumerate()
-            .map(|(parent, shell)| Fragment { shell, parent });
+        let fragments =
+            whole.into_iter().enumerate().map(|(parent, shell)| Fragment { shell, parent });
         self.add(gather(&self.pool, [fragments.collect()], &rules));
         while self.pieces.len() < self.wanted {
             let open = self
@@ -121,10 +113,7 @@ impl Breaker {
             let piece = self.pieces.remove(index);
             match (0..ATTEMPTS).find_map(|attempt| self.try_split(&piece, attempt < ATTEMPTS / 2)) {
                 Some(parts) => self.add(parts),
-                None => self.pieces.push(Piece {
-                    urgency: None,
-                    ..piece
-                }),
+                None => self.pieces.push(Piece { urgency: None, ..piece }),
             }
         }
     }
@@ -141,9 +130,7 @@ impl Breaker {
     fn rules(&self, parent_area: f64) -> Rules {
         let total = parent_area + self.pieces.iter().map(|piece| piece.area).sum::<f64>();
         // The cuts still to come add area, by about the fourth root of how many times more pieces.
-        let growth = (self.wanted as f64 / (self.pieces.len() + 1) as f64)
-            .sqrt()
-            .sqrt();
+        let growth = (self.wanted as f64 / (self.pieces.len() + 1) as f64).sqrt().sqrt();
         let average = total * growth / self.wanted as f64;
         Rules {
             margin: self.margin,
@@ -165,19 +152,15 @@ impl Breaker {
                 true => MIN_OFFCUT,
             };
             if let Some(side) = self.side_if_whole(shell, plane, min_offcut) {
-                sides[side].push(Fragment {
-                    shell: shell.clone(),
-                    parent,
-                });
+                sides[side].push(Fragment { shell: shell.clone(), parent });
                 continue;
             }
             let halves = cut(&mut self.pool, shell, plane);
             is_tangled |= halves.is_tangled;
             for (side, shells) in sides.iter_mut().zip(halves.sides) {
-                side.extend(shells.into_iter().map(|shell| Fragment {
-                    shell: Rc::new(shell),
-                    parent,
-                }));
+                side.extend(
+                    shells.into_iter().map(|shell| Fragment { shell: Rc::new(shell), parent }),
+                );
             }
         }
         let parts = gather(&self.pool, sides, &rules);

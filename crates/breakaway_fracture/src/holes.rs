@@ -21,18 +21,12 @@ struct Opening {
 
 /// The triangles that close a surface, and how many holes it had.
 pub(crate) fn patches(pool: &mut Pool, surface: &[Triangle]) -> (Vec<Triangle>, usize) {
-    let mut rims: Vec<Opening> = trace(&open_edges(surface))
-        .into_iter()
-        .map(|rim| Opening::new(pool, rim))
-        .collect();
+    let mut rims: Vec<Opening> =
+        trace(&open_edges(surface)).into_iter().map(|rim| Opening::new(pool, rim)).collect();
     rims.sort_by(|a, b| b.area.total_cmp(&a.area));
     let mut openings: Vec<Opening> = Vec::new();
     for rim in rims {
-        match openings
-            .iter_mut()
-            .take(MAX_OUTLINES)
-            .find(|outer| outer.is_opposed_by(pool, &rim))
-        {
+        match openings.iter_mut().take(MAX_OUTLINES).find(|outer| outer.is_opposed_by(pool, &rim)) {
             Some(outer) => outer.rims.extend(rim.rims),
             None => openings.push(rim),
         }
@@ -48,14 +42,9 @@ pub(crate) fn patches(pool: &mut Pool, surface: &[Triangle]) -> (Vec<Triangle>, 
 impl Opening {
     fn new(pool: &Pool, rim: Vec<u32>) -> Self {
         let from_first = |point| pool.point(point) - pool.point(rim[0]);
-        let facing: DVec3 = sides(&rim)
-            .map(|(a, b)| from_first(a).cross(from_first(b)) * 0.5)
-            .sum();
-        Self {
-            normal: facing.normalize_or(DVec3::Y),
-            area: facing.length(),
-            rims: vec![rim],
-        }
+        let facing: DVec3 =
+            sides(&rim).map(|(a, b)| from_first(a).cross(from_first(b)) * 0.5).sum();
+        Self { normal: facing.normalize_or(DVec3::Y), area: facing.length(), rims: vec![rim] }
     }
 
     /// Whether the other lies in the same plane and runs the other way.
@@ -77,9 +66,7 @@ pub(crate) fn hide_covering_patches(pool: &Pool, shells: &mut [Shell]) {
             if patch[0].surface == Surface::Inside && rays_left > 0 {
                 rays_left -= 1;
                 if covers_something(pool, shells, index, patch) {
-                    patch
-                        .iter_mut()
-                        .for_each(|triangle| triangle.surface = Surface::Hidden);
+                    patch.iter_mut().for_each(|triangle| triangle.surface = Surface::Hidden);
                 }
             }
         }
@@ -97,17 +84,10 @@ fn covers_something(pool: &Pool, shells: &[Shell], owner: usize, patch: &[Triang
     let outward = pool.area_vector(largest).normalize_or_zero();
     let lead = bounds.diagonal() * 1e-3;
     let eye = pool.corners(largest).iter().sum::<DVec3>() / 3.0 + outward * lead;
-    let near = shells
-        .iter()
-        .enumerate()
-        .filter(|(_, shell)| shell.bounds.gap(&bounds) <= lead);
+    let near = shells.iter().enumerate().filter(|(_, shell)| shell.bounds.gap(&bounds) <= lead);
     let crossings = near.flat_map(|(index, shell)| {
         let is_own_patch = move |distance| index == owner && distance < 2.0 * lead;
-        shell
-            .crossings(pool, eye, -outward)
-            .filter(move |crossing| !is_own_patch(crossing.0))
+        shell.crossings(pool, eye, -outward).filter(move |crossing| !is_own_patch(crossing.0))
     });
-    crossings
-        .min_by(|a, b| a.0.total_cmp(&b.0))
-        .is_some_and(|(_, is_front)| is_front)
+    crossings.min_by(|a, b| a.0.total_cmp(&b.0)).is_some_and(|(_, is_front)| is_front)
 }

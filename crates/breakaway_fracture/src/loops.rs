@@ -54,8 +54,5 @@ pub(crate) fn trace(edges: &[[u32; 2]]) -> Vec<Vec<u32>> {
 
 /// Each point of a loop with the one after it.
 pub(crate) fn sides<T: Copy>(points: &[T]) -> impl Iterator<Item = (T, T)> {
-    points
-        .iter()
-        .copied()
-        .zip(points.iter().copied().cycle().skip(1))
+    points.iter().copied().zip(points.iter().copied().cycle().skip(1))
 }

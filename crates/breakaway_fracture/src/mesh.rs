@@ -33,11 +33,7 @@ pub struct MeshPart {
 impl MeshPart {
     /// A part with these triangles, the default material and no other attributes.
     pub fn new(positions: Vec<[f32; 3]>, indices: Vec<u32>) -> Self {
-        Self {
-            positions,
-            indices,
-            ..Self::default()
-        }
+        Self { positions, indices, ..Self::default() }
     }
 
     /// The same part with a normal for each position.
@@ -94,8 +90,7 @@ impl Mesh {
                     part.normals.push(normal);
                     part.uvs.push([u as f32, 1.0 - v as f32]);
                 }
-                part.indices
-                    .extend([0, 1, 2, 0, 2, 3].map(|corner| first + corner));
+                part.indices.extend([0, 1, 2, 0, 2, 3].map(|corner| first + corner));
             }
         }
         Self::new(vec![part])
@@ -106,10 +101,7 @@ impl Mesh {
         let mut positions = self.parts.iter().flat_map(|part| &part.positions);
         let first = *positions.next()?;
         Some(positions.fold((first, first), |(min, max), p| {
-            (
-                std::array::from_fn(|i| min[i].min(p[i])),
-                std::array::from_fn(|i| max[i].max(p[i])),
-            )
+            (std::array::from_fn(|i| min[i].min(p[i])), std::array::from_fn(|i| max[i].max(p[i])))
         }))
     }
 

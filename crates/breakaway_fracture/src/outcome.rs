@@ -64,16 +64,12 @@ impl fmt::Display for FractureWarning {
             Self::TurnedTriangles { count } => {
                 write!(f, "turned {} that faced inward", counted(count, "triangle"))
             }
-            Self::PatchedHoles { count } => write!(
-                f,
-                "the mesh is open: patched {} before cutting",
-                counted(count, "hole")
-            ),
-            Self::Sheets { count } => write!(
-                f,
-                "cut {} with no inside, and so with no caps",
-                counted(count, "surface")
-            ),
+            Self::PatchedHoles { count } => {
+                write!(f, "the mesh is open: patched {} before cutting", counted(count, "hole"))
+            }
+            Self::Sheets { count } => {
+                write!(f, "cut {} with no inside, and so with no caps", counted(count, "surface"))
+            }
             Self::SelfIntersection => {
                 f.write_str("the surface passes through itself, so some cut faces overlap")
             }

@@ -53,19 +53,10 @@ impl Writer<'_> {
     /// fuse solids that touch into something that is not closed. So a point that would share its
     /// place steps aside, by a few millionths of the mesh's size.
     fn distinct_positions(&self, shells: &[Shell]) -> FxHashMap<u32, Vec3> {
-        let farthest = self
-            .bounds
-            .min
-            .abs()
-            .max(self.bounds.max.abs())
-            .max_element();
+        let farthest = self.bounds.min.abs().max(self.bounds.max.abs()).max_element();
         let step = (self.bounds.diagonal() * 4e-6).max(farthest * 2.5e-7);
-        let cell_of = |position: Vec3| {
-            (position.as_dvec3() / step)
-                .round()
-                .to_array()
-                .map(|c| c as i64)
-        };
+        let cell_of =
+            |position: Vec3| (position.as_dvec3() / step).round().to_array().map(|c| c as i64);
         let (mut positions, mut taken) = (FxHashMap::default(), FxHashSet::default());
         for shell in shells {
             for point in shell.points() {
@@ -120,10 +111,7 @@ impl Writer<'_> {
             let (across, up) = plane_axes(normal);
             let from_middle = self.pool.point(point) - self.bounds.center();
             part.normals.push(normal.as_vec3().into());
-            part.uvs.push([
-                0.5 + from_middle.dot(across) as f32,
-                0.5 - from_middle.dot(up) as f32,
-            ]);
+            part.uvs.push([0.5 + from_middle.dot(across) as f32, 0.5 - from_middle.dot(up) as f32]);
             return;
         };
         if !source.normals.is_empty() {

@@ -49,10 +49,7 @@ impl PlaneChooser {
                     - outer_square(long_axis(moments(shells).1)) * (1.0 - 1.0 / SPLINTER_LENGTH)
             }
         };
-        Self {
-            random: settings.seed,
-            squash,
-        }
+        Self { random: settings.seed, squash }
     }
 
     /// How much a piece needs cutting: its area, and its length, so that thin bars snap too.
@@ -68,10 +65,8 @@ impl PlaneChooser {
         let lengthwise = (0..3).fold(self.in_ball(), |v, _| (squashed * v).normalize_or(DVec3::X));
         let normal = (self.squash * (lengthwise + self.in_ball() * TILT)).normalize();
         let deviation = normal.dot(spread * normal).max(0.0).sqrt();
-        let aim = Plane {
-            normal,
-            offset: centroid.dot(normal) + self.signed() * STRAY * deviation,
-        };
+        let aim =
+            Plane { normal, offset: centroid.dot(normal) + self.signed() * STRAY * deviation };
 
         // The middle of the widest gap between vertices, so that no triangle loses a mere speck.
         let reach = deviation * DODGE;
@@ -79,18 +74,11 @@ impl PlaneChooser {
             .iter()
             .flat_map(|shell| shell.points())
             .map(|point| aim.height(pool.point(point)));
-        let mut heights: Vec<f64> = all
-            .filter(|height| height.abs() < reach)
-            .chain([-reach, reach])
-            .collect();
+        let mut heights: Vec<f64> =
+            all.filter(|height| height.abs() < reach).chain([-reach, reach]).collect();
         heights.sort_unstable_by(f64::total_cmp);
-        let widest = heights
-            .windows(2)
-            .max_by(|a, b| (a[1] - a[0]).total_cmp(&(b[1] - b[0])));
-        Plane {
-            normal,
-            offset: aim.offset + widest.map_or(0.0, |gap| (gap[0] + gap[1]) * 0.5),
-        }
+        let widest = heights.windows(2).max_by(|a, b| (a[1] - a[0]).total_cmp(&(b[1] - b[0])));
+        Plane { normal, offset: aim.offset + widest.map_or(0.0, |gap| (gap[0] + gap[1]) * 0.5) }
     }
 
     /// From -1 to 1.
@@ -114,10 +102,7 @@ impl PlaneChooser {
 /// The middle and the covariance of some shells' surface.
 fn moments(shells: &[Rc<Shell>]) -> (DVec3, DMat3) {
     let area: f64 = shells.iter().map(|shell| shell.area).sum();
-    let centroid: DVec3 = shells
-        .iter()
-        .map(|shell| shell.centroid * (shell.area / area))
-        .sum();
+    let centroid: DVec3 = shells.iter().map(|shell| shell.centroid * (shell.area / area)).sum();
     let spreads = shells.iter().map(|shell| {
         (shell.spread + outer_square(shell.centroid - centroid)) * (shell.area / area)
     });

@@ -102,18 +102,8 @@ impl Pool {
 
     /// Flat triangles of the inside material. Their UVs are worked out at the end.
     pub fn inside_faces(&mut self, faces: &[[u32; 3]], normal: DVec3) -> Vec<Triangle> {
-        let looks = [self.add_look(Look {
-            normal: normal.as_vec3(),
-            ..Look::default()
-        }); 3];
-        faces
-            .iter()
-            .map(|&points| Triangle {
-                points,
-                looks,
-                surface: Surface::Inside,
-            })
-            .collect()
+        let looks = [self.add_look(Look { normal: normal.as_vec3(), ..Look::default() }); 3];
+        faces.iter().map(|&points| Triangle { points, looks, surface: Surface::Inside }).collect()
     }
 
     /// Makes a triangle face the other way, and its normals too unless they already did.
@@ -124,10 +114,7 @@ impl Pool {
             let look = self.looks[*index as usize];
             if look.normal.as_dvec3().dot(facing) < 0.0 {
                 *index = *self.opposites.entry(*index).or_insert_with(|| {
-                    self.looks.push(Look {
-                        normal: -look.normal,
-                        ..look
-                    });
+                    self.looks.push(Look { normal: -look.normal, ..look });
                     self.looks.len() as u32 - 1
                 });
             }

@@ -32,12 +32,7 @@ pub struct FractureSettings {
 impl FractureSettings {
     /// This many chunks.
     pub fn new(pieces: u32) -> Self {
-        Self {
-            pieces,
-            seed: 1,
-            pattern: Pattern::Chunks,
-            inside_material: None,
-        }
+        Self { pieces, seed: 1, pattern: Pattern::Chunks, inside_material: None }
     }
 
     /// With another seed.
@@ -55,10 +50,7 @@ impl FractureSettings {
     /// With this material on cut faces.
     #[must_use]
     pub fn with_inside_material(self, inside_material: Option<u32>) -> Self {
-        Self {
-            inside_material,
-            ..self
-        }
+        Self { inside_material, ..self }
     }
 }
 

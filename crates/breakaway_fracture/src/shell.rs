@@ -11,22 +11,14 @@ pub(crate) struct Bounds {
 }
 
 impl Bounds {
-    pub const EMPTY: Self = Self {
-        min: DVec3::INFINITY,
-        max: DVec3::NEG_INFINITY,
-    };
+    pub const EMPTY: Self = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
 
     pub fn around(points: impl IntoIterator<Item = DVec3>) -> Self {
-        points
-            .into_iter()
-            .fold(Self::EMPTY, |all, p| all.union(&Self { min: p, max: p }))
+        points.into_iter().fold(Self::EMPTY, |all, p| all.union(&Self { min: p, max: p }))
     }
 
     pub fn union(&self, other: &Self) -> Self {
-        Self {
-            min: self.min.min(other.min),
-            max: self.max.max(other.max),
-        }
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
     pub fn center(&self) -> DVec3 {
@@ -39,9 +31,7 @@ impl Bounds {
 
     /// The widest gap between the two along an axis; negative if they overlap.
     pub fn gap(&self, other: &Self) -> f64 {
-        (self.min - other.max)
-            .max(other.min - self.max)
-            .max_element()
+        (self.min - other.max).max(other.min - self.max).max_element()
     }
 
     pub fn contains(&self, other: &Self) -> bool {
@@ -86,23 +76,13 @@ impl Shell {
         let per_area = if area > 0.0 { 1.0 / area } else { 0.0 };
         let offset = first * per_area;
         let spread = second * per_area - outer_square(offset);
-        Self {
-            triangles,
-            is_solid,
-            bounds,
-            area,
-            volume,
-            centroid: origin + offset,
-            spread,
-        }
+        Self { triangles, is_solid, bounds, area, volume, centroid: origin + offset, spread }
     }
 
     /// The lowest and highest that it reaches along a direction.
     pub fn span(&self, pool: &Pool, direction: DVec3) -> (f64, f64) {
         let heights = self.points().map(|point| pool.point(point).dot(direction));
-        heights.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), h| {
-            (low.min(h), high.max(h))
-        })
+        heights.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), h| (low.min(h), high.max(h)))
     }
 
     /// Its points, each once for every triangle that uses it.
@@ -139,10 +119,7 @@ impl Shell {
             && self.bounds.contains(&other.bounds)
             && other.points().next().is_some_and(|point| {
                 let crossings = self.crossings(pool, pool.point(point), RAY);
-                crossings
-                    .map(|(_, is_front)| if is_front { -1 } else { 1 })
-                    .sum::<i64>()
-                    != 0
+                crossings.map(|(_, is_front)| if is_front { -1 } else { 1 }).sum::<i64>() != 0
             })
     }
 }

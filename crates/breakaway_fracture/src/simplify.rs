@@ -32,20 +32,11 @@ pub(crate) fn simplified(pool: &Pool, shell: &Shell, first_cut_point: u32) -> Ve
     }
     let mut users: FxHashMap<u32, Vec<usize>> = FxHashMap::default();
     for (index, triangle) in shell.triangles.iter().enumerate() {
-        triangle
-            .points
-            .iter()
-            .for_each(|&point| users.entry(point).or_default().push(index));
+        triangle.points.iter().for_each(|&point| users.entry(point).or_default().push(index));
     }
-    let mut simplifier = Simplifier {
-        pool,
-        triangles: shell.triangles.iter().copied().map(Some).collect(),
-        users,
-    };
-    let mut points: Vec<u32> = shell
-        .points()
-        .filter(|&point| point >= first_cut_point)
-        .collect();
+    let mut simplifier =
+        Simplifier { pool, triangles: shell.triangles.iter().copied().map(Some).collect(), users };
+    let mut points: Vec<u32> = shell.points().filter(|&point| point >= first_cut_point).collect();
     points.sort_unstable();
     points.dedup();
     // One merge can make way for another.
@@ -71,10 +62,7 @@ impl Simplifier<'_> {
         let fan: Vec<_> = self.fan(point).collect();
         // Only a fan that goes round exactly once: not where a solid touches itself.
         let is_followed = |(_, one): &(usize, Triangle)| {
-            fan.iter()
-                .filter(|(_, next)| next.points[1] == one.points[2])
-                .count()
-                == 1
+            fan.iter().filter(|(_, next)| next.points[1] == one.points[2]).count() == 1
         };
         if fan.len() > MAX_FAN || !fan.iter().all(is_followed) {
             return false;
@@ -104,9 +92,7 @@ impl Simplifier<'_> {
         };
         let (after, before) = (with_target(1)?, with_target(2)?);
         let looks = [after.looks[1], before.looks[2]];
-        let kept = fan
-            .iter()
-            .filter(|(_, triangle)| !triangle.points.contains(&target));
+        let kept = fan.iter().filter(|(_, triangle)| !triangle.points.contains(&target));
         let merged: Vec<_> = kept
             .map(|&(index, old)| {
                 let mut moved = looks.into_iter().map(|look| {
@@ -124,8 +110,7 @@ impl Simplifier<'_> {
         }
         // With a third neighbour in common, the merge would pinch the surface.
         let is_common = |(_, triangle): &(usize, Triangle)| {
-            fan.iter()
-                .any(|(_, own)| own.points[1] == triangle.points[1])
+            fan.iter().any(|(_, own)| own.points[1] == triangle.points[1])
         };
         (merged.len() + 2 == fan.len() && self.fan(target).filter(is_common).count() == 2)
             .then_some(merged)
@@ -146,21 +131,14 @@ impl Simplifier<'_> {
         };
         let [at_a, at_b, at_c] = new.looks.map(numbers);
         let share = |twice_area: DVec3| (twice_area.dot(is) * 0.5 / is.length_squared()) as f32;
-        self.pool
-            .corners(old)
-            .into_iter()
-            .zip(old.looks)
-            .all(|(corner, look)| {
-                let (of_b, of_c) = (
-                    share((corner - a).cross(c - a)),
-                    share((b - a).cross(corner - a)),
-                );
-                let continued =
-                    |i: usize| at_a[i] + (at_b[i] - at_a[i]) * of_b + (at_c[i] - at_a[i]) * of_c;
-                numbers(look)
-                    .into_iter()
-                    .enumerate()
-                    .all(|(i, wanted)| continued(i).abs_diff_eq(wanted, LOOK_TOLERANCE))
-            })
+        self.pool.corners(old).into_iter().zip(old.looks).all(|(corner, look)| {
+            let (of_b, of_c) = (share((corner - a).cross(c - a)), share((b - a).cross(corner - a)));
+            let continued =
+                |i: usize| at_a[i] + (at_b[i] - at_a[i]) * of_b + (at_c[i] - at_a[i]) * of_c;
+            numbers(look)
+                .into_iter()
+                .enumerate()
+                .all(|(i, wanted)| continued(i).abs_diff_eq(wanted, LOOK_TOLERANCE))
+        })
     }
 }

@@ -39,10 +39,8 @@ pub(crate) fn shells(
     }
     let dropped = mesh.triangle_count() - visible.iter().map(Vec::len).sum::<usize>();
 
-    let mut candidates: Vec<_> = visible
-        .into_iter()
-        .map(|surface| Candidate::new(pool, surface))
-        .collect();
+    let mut candidates: Vec<_> =
+        visible.into_iter().map(|surface| Candidate::new(pool, surface)).collect();
     candidates.sort_by(|a, b| b.enclosed().total_cmp(&a.enclosed()));
     let mut settled: Vec<Candidate> = Vec::new();
     for mut candidate in candidates {
@@ -75,30 +73,17 @@ pub(crate) fn shells(
     }
 
     let holes = settled.iter().map(|candidate| candidate.holes).sum();
-    let sheets = settled
-        .iter()
-        .filter(|candidate| !candidate.shell.is_solid)
-        .count();
+    let sheets = settled.iter().filter(|candidate| !candidate.shell.is_solid).count();
     let found = [
-        (
-            dropped,
-            FractureWarning::DroppedTriangles { count: dropped },
-        ),
+        (dropped, FractureWarning::DroppedTriangles { count: dropped }),
         (turned, FractureWarning::TurnedTriangles { count: turned }),
         (holes, FractureWarning::PatchedHoles { count: holes }),
         (sheets, FractureWarning::Sheets { count: sheets }),
     ];
-    warnings.extend(
-        found
-            .into_iter()
-            .filter(|(count, _)| *count > 0)
-            .map(|(_, warning)| warning),
-    );
+    warnings.extend(found.into_iter().filter(|(count, _)| *count > 0).map(|(_, warning)| warning));
 
-    let mut shells: Vec<Shell> = settled
-        .into_iter()
-        .map(|candidate| candidate.into_shell(pool))
-        .collect();
+    let mut shells: Vec<Shell> =
+        settled.into_iter().map(|candidate| candidate.into_shell(pool)).collect();
     hide_covering_patches(pool, &mut shells);
     Ok(shells)
 }
@@ -114,12 +99,7 @@ impl Candidate {
         if shell.volume.abs() < shell.area * shell.bounds.diagonal() * MIN_THICKNESS {
             return Self::sheet(pool, shell.triangles);
         }
-        Self {
-            shell,
-            holes,
-            is_turned: false,
-            cavities: Vec::new(),
-        }
+        Self { shell, holes, is_turned: false, cavities: Vec::new() }
     }
 
     fn sheet(pool: &Pool, mut triangles: Vec<Triangle>) -> Self {
@@ -133,25 +113,14 @@ impl Candidate {
     }
 
     fn enclosed(&self) -> f64 {
-        if self.shell.is_solid {
-            self.shell.volume.abs()
-        } else {
-            0.0
-        }
+        if self.shell.is_solid { self.shell.volume.abs() } else { 0.0 }
     }
 
     /// Turns it inside out, and says how many of the mesh's triangles that took.
     fn turn(&mut self, pool: &mut Pool) -> usize {
         self.is_turned = true;
-        self.shell
-            .triangles
-            .iter_mut()
-            .for_each(|triangle| pool.turn(triangle));
-        self.shell
-            .triangles
-            .iter()
-            .filter(|triangle| triangle.surface != Surface::Inside)
-            .count()
+        self.shell.triangles.iter_mut().for_each(|triangle| pool.turn(triangle));
+        self.shell.triangles.iter().filter(|triangle| triangle.surface != Surface::Inside).count()
     }
 
     fn into_shell(mut self, pool: &Pool) -> Shell {

@@ -26,12 +26,7 @@ fn half_edges(triangles: &[Triangle]) -> Vec<HalfEdge> {
     let mut all = Vec::with_capacity(triangles.len() * 3);
     for (triangle, edges) in triangles.iter().map(Triangle::edges).enumerate() {
         for (corner, [a, b]) in edges.into_iter().enumerate() {
-            all.push(HalfEdge {
-                ends: [a.min(b), a.max(b)],
-                triangle,
-                corner,
-                starts_low: a < b,
-            });
+            all.push(HalfEdge { ends: [a.min(b), a.max(b)], triangle, corner, starts_low: a < b });
         }
     }
     all.sort_unstable();
@@ -81,25 +76,16 @@ pub(crate) fn surfaces(pool: &mut Pool, mut triangles: Vec<Triangle>) -> Vec<Vec
     for uses in half_edges(&triangles).chunk_by(|a, b| a.ends == b.ends) {
         for (a, b) in pairs(pool, &triangles, uses) {
             connected.join(a.triangle, b.triangle);
-            fans.join(
-                a.triangle * 3 + a.corner,
-                b.triangle * 3 + (b.corner + 1) % 3,
-            );
-            fans.join(
-                b.triangle * 3 + b.corner,
-                a.triangle * 3 + (a.corner + 1) % 3,
-            );
+            fans.join(a.triangle * 3 + a.corner, b.triangle * 3 + (b.corner + 1) % 3);
+            fans.join(b.triangle * 3 + b.corner, a.triangle * 3 + (a.corner + 1) % 3);
         }
     }
     let welded = std::mem::take(&mut pool.points);
     for corner in 0..triangles.len() * 3 {
         let first = fans.find(corner);
         let point = triangles[first / 3].points[first % 3];
-        triangles[corner / 3].points[corner % 3] = if first == corner {
-            pool.add_point(welded[point as usize])
-        } else {
-            point
-        };
+        triangles[corner / 3].points[corner % 3] =
+            if first == corner { pool.add_point(welded[point as usize]) } else { point };
     }
     connected.group(triangles)
 }
@@ -113,10 +99,7 @@ fn pairs(pool: &Pool, triangles: &[Triangle], uses: &[HalfEdge]) -> Vec<(HalfEdg
     }
     let [low, high] = uses[0].ends.map(|point| pool.point(point));
     let along = (high - low).normalize_or_zero();
-    let normal = |edge: &HalfEdge| {
-        pool.area_vector(&triangles[edge.triangle])
-            .normalize_or_zero()
-    };
+    let normal = |edge: &HalfEdge| pool.area_vector(&triangles[edge.triangle]).normalize_or_zero();
     let mut candidates = Vec::new();
     for a in uses.iter().filter(|edge| edge.starts_low) {
         for b in uses.iter().filter(|edge| !edge.starts_low) {
@@ -137,9 +120,5 @@ fn pairs(pool: &Pool, triangles: &[Triangle], uses: &[HalfEdge]) -> Vec<(HalfEdg
 fn wedge(along: DVec3, normal: DVec3, other_normal: DVec3) -> f64 {
     let cosine = -normal.dot(other_normal);
     let is_convex = normal.cross(other_normal).dot(along) > 0.0;
-    if is_convex && cosine < 1.0 - 1e-9 {
-        1.0 - cosine
-    } else {
-        3.0 + cosine
-    }
+    if is_convex && cosine < 1.0 - 1e-9 { 1.0 - cosine } else { 3.0 + cosine }
 }

@@ -19,12 +19,11 @@ pub(crate) fn weld(mesh: &Mesh, pool: &mut Pool) -> Result<Vec<Triangle>, Fractu
     for (index, part) in mesh.parts.iter().enumerate() {
         validate(part, index)?;
         let first_look = pool.looks.len() as u32;
-        pool.looks
-            .extend((0..part.positions.len()).map(|vertex| Look {
-                normal: part.normals.get(vertex).map_or(Vec3::ZERO, |&n| n.into()),
-                uv: part.uvs.get(vertex).map_or(Vec2::ZERO, |&uv| uv.into()),
-                color: part.colors.get(vertex).map_or(Vec4::ONE, |&c| c.into()),
-            }));
+        pool.looks.extend((0..part.positions.len()).map(|vertex| Look {
+            normal: part.normals.get(vertex).map_or(Vec3::ZERO, |&n| n.into()),
+            uv: part.uvs.get(vertex).map_or(Vec2::ZERO, |&uv| uv.into()),
+            color: part.colors.get(vertex).map_or(Vec4::ONE, |&c| c.into()),
+        }));
         for vertices in part.indices.as_chunks::<3>().0 {
             let points = vertices.map(|vertex| {
                 // Adding zero makes -0 and 0 the same bits.
@@ -34,11 +33,7 @@ pub(crate) fn weld(mesh: &Mesh, pool: &mut Pool) -> Result<Vec<Triangle>, Fractu
                     .or_insert_with(|| pool.add_point(position.map(f64::from).into()))
             });
             let looks = vertices.map(|vertex| first_look + vertex);
-            triangles.push(Triangle {
-                points,
-                looks,
-                surface: Surface::Part(index as u32),
-            });
+            triangles.push(Triangle { points, looks, surface: Surface::Part(index as u32) });
         }
     }
     close_cracks(pool, &mut triangles);
@@ -50,47 +45,25 @@ pub(crate) fn weld(mesh: &Mesh, pool: &mut Pool) -> Result<Vec<Triangle>, Fractu
 }
 
 fn validate(mesh_part: &MeshPart, part: usize) -> Result<(), FractureError> {
-    let MeshPart {
-        normals,
-        uvs,
-        colors,
-        indices,
-        ..
-    } = mesh_part;
+    let MeshPart { normals, uvs, colors, indices, .. } = mesh_part;
     let positions = mesh_part.positions.len();
-    for (attribute, count) in [
-        ("normals", normals.len()),
-        ("uvs", uvs.len()),
-        ("colors", colors.len()),
-    ] {
+    for (attribute, count) in
+        [("normals", normals.len()), ("uvs", uvs.len()), ("colors", colors.len())]
+    {
         if count != 0 && count != positions {
-            return Err(FractureError::AttributeCount {
-                part,
-                attribute,
-                count,
-                positions,
-            });
+            return Err(FractureError::AttributeCount { part, attribute, count, positions });
         }
     }
     if indices.len() % 3 != 0 {
-        return Err(FractureError::IndexCount {
-            part,
-            count: indices.len(),
-        });
+        return Err(FractureError::IndexCount { part, count: indices.len() });
     }
-    indices
-        .iter()
-        .try_for_each(|&index| match mesh_part.positions.get(index as usize) {
-            None => Err(FractureError::IndexOutOfRange {
-                part,
-                index,
-                positions,
-            }),
-            Some(position) if !Vec3::from(*position).is_finite() => {
-                Err(FractureError::NotFinite { part, index })
-            }
-            Some(_) => Ok(()),
-        })
+    indices.iter().try_for_each(|&index| match mesh_part.positions.get(index as usize) {
+        None => Err(FractureError::IndexOutOfRange { part, index, positions }),
+        Some(position) if !Vec3::from(*position).is_finite() => {
+            Err(FractureError::NotFinite { part, index })
+        }
+        Some(_) => Ok(()),
+    })
 }
 
 /// Joins points on open edges that all but coincide. Others stay apart, however fine the detail.
@@ -102,10 +75,7 @@ fn close_cracks(pool: &Pool, triangles: &mut [Triangle]) {
     let mut joined: Vec<u32> = (0..pool.points.len() as u32).collect();
     let mut kept_in: FxHashMap<[i64; 3], Vec<u32>> = FxHashMap::default();
     let cell_of = |position: DVec3| {
-        ((position - pool.point(0)) / (2.0 * width))
-            .floor()
-            .to_array()
-            .map(|c| c as i64)
+        ((position - pool.point(0)) / (2.0 * width)).floor().to_array().map(|c| c as i64)
     };
     for point in open {
         let position = pool.point(point);

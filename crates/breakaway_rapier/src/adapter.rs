@@ -49,24 +49,12 @@ impl RapierAdapter {
     /// Says what a body is to the props. Until then it is [loose](BodyRole::Loose). A body that the
     /// game removes from Rapier is forgotten without a call.
     pub fn set_body_role(&mut self, body: RigidBodyHandle, role: BodyRole) {
-        self.bodies.mark(
-            body,
-            Marks {
-                role,
-                ..self.bodies.marks_of(body)
-            },
-        );
+        self.bodies.mark(body, Marks { role, ..self.bodies.marks_of(body) });
     }
 
     /// Says who is blamed for a body's breaks.
     pub fn set_instigator(&mut self, body: RigidBodyHandle, instigator: Option<u32>) {
-        self.bodies.mark(
-            body,
-            Marks {
-                instigator,
-                ..self.bodies.marks_of(body)
-            },
-        );
+        self.bodies.mark(body, Marks { instigator, ..self.bodies.marks_of(body) });
     }
 
     /// Call it just before each physics step, after the game has applied its forces and impulses.
@@ -97,8 +85,7 @@ impl RapierAdapter {
         }
         self.colliders.follow(world, scene, &mut self.bodies.all);
         if self.colliders.has_solids {
-            self.look_ahead
-                .run(world, scene, &mut self.bodies, &mut self.colliders);
+            self.look_ahead.run(world, scene, &mut self.bodies, &mut self.colliders);
         }
     }
 
@@ -148,18 +135,12 @@ impl RapierAdapter {
             self.hits.extend_from_slice(hits);
         }
         if has_threats {
-            let parts = self
-                .bodies
-                .all
-                .iter_mut()
-                .flat_map(|body| &mut body.fitting.parts);
+            let parts = self.bodies.all.iter_mut().flat_map(|body| &mut body.fitting.parts);
             parts.for_each(|part| part.share = 1.0);
         }
         for hit in self.hits.iter().filter(|hit| hit.speed_kept < 1.0) {
-            if let Some(body) = scene
-                .bodies
-                .get_mut(body_handle(hit.body))
-                .filter(|body| body.is_dynamic())
+            if let Some(body) =
+                scene.bodies.get_mut(body_handle(hit.body)).filter(|body| body.is_dynamic())
             {
                 body.set_linvel(body.linvel() * hit.speed_kept, true);
             }
@@ -179,11 +160,7 @@ impl RapierAdapter {
     ) {
         let scene = &mut physics.into();
         self.colliders.follow(world, scene, &mut self.bodies.all);
-        let Some(body) = scene
-            .bodies
-            .get(character)
-            .filter(|_| self.colliders.has_solids)
-        else {
+        let Some(body) = scene.bodies.get(character).filter(|_| self.colliders.has_solids) else {
             return;
         };
         let Some(place) = self.bodies.find(character, body, scene.colliders) else {
@@ -199,8 +176,7 @@ impl RapierAdapter {
     /// Brings the colliders up to date with levels that have changed since the last step. The calls
     /// around a step do this too; it is for a query between a hit or an update and the next step.
     pub fn sync_colliders<'a>(&mut self, world: &World, physics: impl Into<Scene<'a>>) {
-        self.colliders
-            .follow(world, &mut physics.into(), &mut self.bodies.all);
+        self.colliders.follow(world, &mut physics.into(), &mut self.bodies.all);
     }
 
     /// How many colliders the units have now.

@@ -63,17 +63,13 @@ impl Bodies {
         }
         if found < self.all.len() {
             let surveys = self.surveys;
-            self.gone.extend(
-                self.all
-                    .extract_if(.., |tracked| tracked.seen_in != surveys),
-            );
+            self.gone.extend(self.all.extract_if(.., |tracked| tracked.seen_in != surveys));
             for (place, tracked) in (0..).zip(&self.all) {
                 self.places[tracked.handle.into_raw_parts().0 as usize] = place;
             }
         }
         if self.marks.len() > 2 * scene.bodies.len() {
-            self.marks
-                .retain(|&handle, _| scene.bodies.contains(handle));
+            self.marks.retain(|&handle, _| scene.bodies.contains(handle));
         }
         self.note_moved();
     }
@@ -119,21 +115,13 @@ impl Bodies {
         }
         let add = |tracked: &Tracked| {
             if tracked.rough_bounds().intersects(region) {
-                bodies.extend(
-                    tracked
-                        .fitting
-                        .parts
-                        .iter()
-                        .map(|part| tracked.path_of(part)),
-                );
+                bodies.extend(tracked.fitting.parts.iter().map(|part| tracked.path_of(part)));
             }
         };
         if self.questions < QUESTIONS_BEFORE_SORTING {
             return self.all.iter().for_each(add);
         }
-        let first = self
-            .by_x
-            .partition_point(|&(x, _)| x < region.min[0] - self.widest);
+        let first = self.by_x.partition_point(|&(x, _)| x < region.min[0] - self.widest);
         self.by_x[first..]
             .iter()
             .take_while(|&&(x, _)| x <= region.max[0])

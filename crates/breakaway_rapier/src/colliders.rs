@@ -88,25 +88,14 @@ impl UnitColliders {
             self.has_solids = world
                 .sets()
                 .filter_map(|set| world.prop_set(set).ok())
-                .any(|set| {
-                    set.definitions()
-                        .iter()
-                        .any(|d| d.collision == Collision::Solid)
-                });
+                .any(|set| set.definitions().iter().any(|d| d.collision == Collision::Solid));
             for body in bodies {
-                let region = if self.has_solids {
-                    body.region
-                } else {
-                    Aabb::EMPTY
-                };
+                let region = if self.has_solids { body.region } else { Aabb::EMPTY };
                 self.hold(world, scene, body, region);
             }
         }
         for (&part, held) in &mut self.held {
-            if held
-                .level
-                .is_some_and(|level| is_laid_out_anew || level != level_of(world, part))
-            {
+            if held.level.is_some_and(|level| is_laid_out_anew || level != level_of(world, part)) {
                 self.workshop.show(world, scene, part, held);
             }
         }
@@ -125,19 +114,13 @@ impl UnitColliders {
         let is_real = velocity.length_squared() <= world.settings().max_body_speed.powi(2) * 4.0;
         let velocity = if is_real { velocity } else { Vector::ZERO };
         let start = body.start.translation;
-        let (end, reach) = (
-            start + velocity * scene.seconds(),
-            body.fitting.radius + self.margin,
-        );
+        let (end, reach) = (start + velocity * scene.seconds(), body.fitting.radius + self.margin);
         let (min, max) = (start.min(end) - reach, start.max(end) + reach);
         if min.cmpge(body.region.min.into()).all() && max.cmple(body.region.max.into()).all() {
             return;
         }
         let lead = (velocity * LEAD_SECONDS).clamp_length_max(LONGEST_LEAD);
-        let region = Aabb::new(
-            min.min(min + lead).to_array(),
-            max.max(max + lead).to_array(),
-        );
+        let region = Aabb::new(min.min(min + lead).to_array(), max.max(max + lead).to_array());
         self.hold(world, scene, body, region.grown(SLACK));
     }
 
@@ -152,10 +135,8 @@ impl UnitColliders {
         let before = body.near.len();
         body.region = region;
         world.for_each_unit_near(region, |part| {
-            let definition = world
-                .prop_set(part.set)
-                .ok()
-                .and_then(|set| set.unit_definition(part.unit));
+            let definition =
+                world.prop_set(part.set).ok().and_then(|set| set.unit_definition(part.unit));
             if definition.is_some_and(|definition| definition.collision == Collision::Solid) {
                 body.near.push(part);
                 let held = self.held.entry(part).or_default();
@@ -194,9 +175,7 @@ impl UnitColliders {
 }
 
 fn level_of(world: &World, part: UnitPart) -> u8 {
-    world
-        .units(part.set)
-        .map_or(0, |units| units.unit_level(part.unit))
+    world.units(part.set).map_or(0, |units| units.unit_level(part.unit))
 }
 
 impl Workshop {
@@ -206,10 +185,7 @@ impl Workshop {
         held.level = Some(level_of(world, part));
         let mut count = 0;
         world.for_each_hit_box_of(part, |hit_box| {
-            let current = held
-                .colliders
-                .get(count)
-                .and_then(|&handle| scene.colliders.get(handle));
+            let current = held.colliders.get(count).and_then(|&handle| scene.colliders.get(handle));
             if !current.is_some_and(|collider| is_same(collider, &hit_box)) {
                 self.keep_first(count, scene, held);
                 held.colliders.push(self.insert(scene, part, &hit_box));
@@ -221,10 +197,7 @@ impl Workshop {
 
     fn insert(&mut self, scene: &mut Scene, part: UnitPart, hit_box: &HitBox) -> ColliderHandle {
         let mut collider = self.template.clone();
-        let mut shape = self
-            .spares
-            .pop()
-            .unwrap_or_else(|| SharedShape::cuboid(1.0, 1.0, 1.0));
+        let mut shape = self.spares.pop().unwrap_or_else(|| SharedShape::cuboid(1.0, 1.0, 1.0));
         if let Some(cuboid) = shape.make_mut().as_cuboid_mut() {
             cuboid.half_extents = hit_box.half_extents.into();
         }
@@ -233,9 +206,7 @@ impl Workshop {
         collider.user_data = user_data_of(part);
         let bounds = collider.compute_broad_phase_aabb(scene.integration_parameters, scene.bodies);
         let handle = scene.colliders.insert(collider);
-        scene
-            .broad_phase
-            .set_aabb(scene.integration_parameters, handle, bounds);
+        scene.broad_phase.set_aabb(scene.integration_parameters, handle, bounds);
         self.units.insert(primitive(handle), part);
         handle
     }
@@ -252,16 +223,12 @@ impl Workshop {
             );
             let has_room = self.spares.len() < MOST_SPARES;
             let shape = removed.map(|collider| collider.shared_shape().clone());
-            self.spares
-                .extend(shape.filter(|shape| has_room && shape.as_cuboid().is_some()));
+            self.spares.extend(shape.filter(|shape| has_room && shape.as_cuboid().is_some()));
         }
     }
 }
 
 fn is_same(collider: &Collider, hit_box: &HitBox) -> bool {
-    let half_extents = collider
-        .shape()
-        .as_cuboid()
-        .map(|cuboid| cuboid.half_extents.to_array());
+    let half_extents = collider.shape().as_cuboid().map(|cuboid| cuboid.half_extents.to_array());
     half_extents == Some(hit_box.half_extents) && *collider.position() == pose_in(&hit_box.pose)
 }

@@ -81,11 +81,7 @@ impl Fitting {
                 _ => self.add(collider, shape, offset),
             }
             let shape = shape.clone();
-            self.sources.push(Source {
-                collider,
-                shape,
-                offset,
-            });
+            self.sources.push(Source { collider, shape, offset });
         }
         true
     }
@@ -99,22 +95,14 @@ impl Fitting {
         if radius <= breakaway::limits::MAX_COORDINATE {
             self.radius = self.radius.max(radius);
             let offset = Some(offset).filter(|&offset| offset != Pose::IDENTITY);
-            self.parts.push(Part {
-                shape,
-                offset,
-                collider,
-                share: 1.0,
-            });
+            self.parts.push(Part { shape, offset, collider, share: 1.0 });
         }
     }
 }
 
 /// The fit, and where its middle is in the shape's frame.
 fn fit(shape: &SharedShape) -> (Fit, Pose) {
-    let upright = |half_height, radius| Fit::Capsule {
-        half_height,
-        radius,
-    };
+    let upright = |half_height, radius| Fit::Capsule { half_height, radius };
     let bounds = shape.compute_local_aabb();
     let (middle, half) = (bounds.center(), bounds.half_extents());
     let round = match shape.as_typed_shape() {
@@ -146,8 +134,5 @@ fn fit(shape: &SharedShape) -> (Fit, Pose) {
 }
 
 fn farthest(points: &[Vector], from: Vector) -> f32 {
-    points
-        .iter()
-        .map(|point| point.distance(from))
-        .fold(0.0, f32::max)
+    points.iter().map(|point| point.distance(from)).fold(0.0, f32::max)
 }

@@ -43,11 +43,8 @@ impl LookAhead {
         }
         // A push within the step matters to a body that is against a unit already, and to one that
         // it throws past the colliders around it. Any other is seen in time, before the next step.
-        let least_speed = if is_any_leaning {
-            LEAST_KNOCK
-        } else {
-            0.5 * colliders.margin / scene.seconds()
-        };
+        let least_speed =
+            if is_any_leaning { LEAST_KNOCK } else { 0.5 * colliders.margin / scene.seconds() };
         self.movers.clear();
         let velocities = bodies.all.iter().map(|body| body.velocity).enumerate();
         self.movers.extend(
@@ -66,26 +63,15 @@ impl LookAhead {
 
     /// Adds to the movers the bodies that this one is about to push, each once a step.
     fn find_knocked(&mut self, scene: &Scene, bodies: &mut Bodies, mover: usize, velocity: Vector) {
-        let Tracked {
-            handle,
-            mass,
-            is_dynamic,
-            ..
-        } = bodies.all[mover];
+        let Tracked { handle, mass, is_dynamic, .. } = bodies.all[mover];
         let Some(body) = scene.bodies.get(handle) else {
             return;
         };
         let travel = velocity.length() * scene.seconds();
         let reach = contact_distance(scene) + body.soft_ccd_prediction().min(travel);
-        let queries = scene.queries(
-            QueryFilter::only_dynamic()
-                .exclude_sensors()
-                .exclude_rigid_body(handle),
-        );
-        let own_colliders = body
-            .colliders()
-            .iter()
-            .filter_map(|&own| scene.colliders.get(own));
+        let queries =
+            scene.queries(QueryFilter::only_dynamic().exclude_sensors().exclude_rigid_body(handle));
+        let own_colliders = body.colliders().iter().filter_map(|&own| scene.colliders.get(own));
         for own in own_colliders.filter(|own| own.is_enabled() && !own.is_sensor()) {
             let bounds = own.compute_aabb();
             let around = Aabb::new(bounds.mins - reach, bounds.maxs + reach);
@@ -94,11 +80,7 @@ impl LookAhead {
                     continue;
                 };
                 let target = &mut bodies.all[place];
-                let share = if is_dynamic {
-                    mass / (mass + target.mass)
-                } else {
-                    1.0
-                };
+                let share = if is_dynamic { mass / (mass + target.mass) } else { 1.0 };
                 let closing = (velocity - target.velocity) * share;
                 if !target.is_knocked
                     && let Some(push) = push_between(own, other, reach, closing)
@@ -118,15 +100,8 @@ fn push_between(own: &Collider, other: &Collider, reach: f32, closing: Vector) -
     {
         return None;
     }
-    let normal = contact(
-        own.position(),
-        own.shape(),
-        other.position(),
-        other.shape(),
-        reach,
-    )
-    .ok()??
-    .normal1;
+    let normal =
+        contact(own.position(), own.shape(), other.position(), other.shape(), reach).ok()??.normal1;
     let speed = closing.dot(normal) * bounce;
     (speed >= LEAST_KNOCK).then_some(normal * speed)
 }
@@ -146,31 +121,19 @@ pub(crate) fn clear_way(
 ) -> bool {
     let can_break = match body.marks.role {
         BodyRole::Contact => true,
-        BodyRole::Loose => world
-            .any_body_threshold()
-            .is_some_and(|least| body.mass >= least.mass),
+        BodyRole::Loose => world.any_body_threshold().is_some_and(|least| body.mass >= least.mass),
         BodyRole::Remote | BodyRole::Ignored => false,
     };
     let (step, mut is_leaning) = (Step::new(scene.seconds()), false);
     for part in body.fitting.parts.iter().filter(|_| can_break) {
-        let mut ahead: Body = body
-            .path_of(part)
-            .with_velocity(velocity.to_array())
-            .advanced(step.seconds);
+        let mut ahead: Body =
+            body.path_of(part).with_velocity(velocity.to_array()).advanced(step.seconds);
         ahead.shape = grown(ahead.shape, contact_distance(scene));
-        let hits = world
-            .foresee_sweep(&ahead, step)
-            .map_or(&[][..], |sweep| sweep.hits);
+        let hits = world.foresee_sweep(&ahead, step).map_or(&[][..], |sweep| sweep.hits);
         for hit in hits.iter().filter(|hit| hit.is_solid) {
             is_leaning |= matches!(hit.outcome, Outcome::TooSlow { .. });
             if hit.outcome.gave_way() {
-                colliders.give_way(
-                    scene,
-                    UnitPart {
-                        set: hit.set,
-                        unit: hit.unit,
-                    },
-                );
+                colliders.give_way(scene, UnitPart { set: hit.set, unit: hit.unit });
             }
         }
     }

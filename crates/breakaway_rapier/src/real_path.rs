@@ -78,14 +78,8 @@ fn share_before_wall(
     };
     let breaks = || hits.iter().filter(|hit| hit.outcome.gave_way());
     let stops_it = |_, other: &Collider| {
-        let is_breaking = |part| {
-            breaks().any(|hit| {
-                UnitPart {
-                    set: hit.set,
-                    unit: hit.unit,
-                } == part
-            })
-        };
+        let is_breaking =
+            |part| breaks().any(|hit| UnitPart { set: hit.set, unit: hit.unit } == part);
         own.solver_groups().test(other.solver_groups())
             && !unit_of_collider(other).is_some_and(is_breaking)
     };

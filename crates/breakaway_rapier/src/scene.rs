@@ -25,17 +25,12 @@ pub struct Scene<'a> {
 impl Scene<'_> {
     pub(crate) fn queries<'q>(&'q self, filter: QueryFilter<'q>) -> QueryPipeline<'q> {
         let dispatcher = self.narrow_phase.query_dispatcher();
-        self.broad_phase
-            .as_query_pipeline(dispatcher, self.bodies, self.colliders, filter)
+        self.broad_phase.as_query_pipeline(dispatcher, self.bodies, self.colliders, filter)
     }
 
     pub(crate) fn seconds(&self) -> f32 {
         let seconds = self.integration_parameters.dt;
-        if seconds.is_finite() {
-            seconds.max(0.0)
-        } else {
-            0.0
-        }
+        if seconds.is_finite() { seconds.max(0.0) } else { 0.0 }
     }
 }
 

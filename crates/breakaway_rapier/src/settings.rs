@@ -45,9 +45,6 @@ impl AdapterSettings {
 
 impl Default for AdapterSettings {
     fn default() -> Self {
-        Self {
-            collider_margin: 1.5,
-            collider: ColliderBuilder::default(),
-        }
+        Self { collider_margin: 1.5, collider: ColliderBuilder::default() }
     }
 }

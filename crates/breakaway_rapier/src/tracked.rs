@@ -111,10 +111,7 @@ impl Tracked {
     pub(crate) fn rough_bounds(&self) -> Aabb {
         let (start, end) = (self.start.translation, self.end.translation);
         let radius = self.fitting.radius;
-        Aabb::new(
-            (start.min(end) - radius).to_array(),
-            (start.max(end) + radius).to_array(),
-        )
+        Aabb::new((start.min(end) - radius).to_array(), (start.max(end) + radius).to_array())
     }
 
     /// One part and its path, as the core takes it.
@@ -127,19 +124,10 @@ impl Tracked {
                 start.rotation.lerp(end.rotation, part.share),
             );
         }
-        let velocity = if part.share > 0.0 {
-            self.velocity
-        } else {
-            Vector::ZERO
-        };
-        let mut body = Body::new(
-            body_id(self.handle),
-            part.shape,
-            self.mass,
-            pose_out(&start),
-        )
-        .moved_to(pose_out(&end))
-        .with_velocity(velocity.to_array());
+        let velocity = if part.share > 0.0 { self.velocity } else { Vector::ZERO };
+        let mut body = Body::new(body_id(self.handle), part.shape, self.mass, pose_out(&start))
+            .moved_to(pose_out(&end))
+            .with_velocity(velocity.to_array());
         body.instigator = self.marks.instigator;
         body.is_contact_body = self.marks.role != BodyRole::Loose;
         body

@@ -11,10 +11,9 @@ const MOST_FAILURES: usize = 20;
 fn main() -> ExitCode {
     let numbers: Result<Vec<u64>, _> = std::env::args().skip(1).map(|word| word.parse()).collect();
     let (results, is_range): (Box<dyn Iterator<Item = _>>, _) = match numbers.as_deref() {
-        Ok(&[seed]) => (
-            Box::new([trace_schedule(seed, |line| println!("{line}"))].into_iter()),
-            false,
-        ),
+        Ok(&[seed]) => {
+            (Box::new([trace_schedule(seed, |line| println!("{line}"))].into_iter()), false)
+        }
         Ok(&[first, end]) => (Box::new((first..end).map(run_schedule)), true),
         _ => {
             eprintln!("usage: schedules FIRST END, or schedules SEED");

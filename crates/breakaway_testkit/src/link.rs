@@ -56,11 +56,7 @@ impl LinkConditions {
     /// Sets [`reordering`](Self::reordering) and [`reordering_delay`](Self::reordering_delay).
     #[must_use]
     pub fn with_reordering(self, reordering: f64, reordering_delay: f64) -> Self {
-        Self {
-            reordering,
-            reordering_delay,
-            ..self
-        }
+        Self { reordering, reordering_delay, ..self }
     }
 }
 
@@ -188,20 +184,13 @@ impl<T: Clone> Link<T> {
             self.stats.dropped += 1;
             return;
         }
-        let LinkConditions {
-            latency,
-            jitter,
-            reordering,
-            reordering_delay,
-            ..
-        } = self.conditions;
+        let LinkConditions { latency, jitter, reordering, reordering_delay, .. } = self.conditions;
         let mut delay = latency.max(0.0) + jitter.max(0.0) * (2.0 * self.rng.f64() - 1.0);
         if self.rng.f64() < reordering {
             delay += reordering_delay.max(0.0) * self.rng.f64();
         }
         let order = self.stats.sent + self.stats.doubled;
-        self.in_flight
-            .insert((microseconds(now + delay.max(0.0)), order), item);
+        self.in_flight.insert((microseconds(now + delay.max(0.0)), order), item);
     }
 }
 

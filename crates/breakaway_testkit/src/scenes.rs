@@ -57,9 +57,7 @@ impl Scene {
 
 /// A panel of 12 kg that bodies pass through, that breaks at 60 kg and 2 m/s, and never respawns.
 pub fn panel() -> Definition {
-    Definition::plain_box("panel", PANEL_SIZE)
-        .with_mass(12.0)
-        .breaking_at(60.0, 2.0)
+    Definition::plain_box("panel", PANEL_SIZE).with_mass(12.0).breaking_at(60.0, 2.0)
 }
 
 /// A contact body the size of a car, over the ground at `[x, z]` and driving at `speed`. With a
@@ -67,15 +65,10 @@ pub fn panel() -> Definition {
 pub fn car(number: u32, [x, z]: [f32; 2], yaw: f32, speed: f32) -> Body {
     const CLEARANCE: f32 = 0.1;
     let pose = Pose::at([x, CAR_SIZE[1] / 2.0 + CLEARANCE, z]).with_yaw(yaw);
-    Body::new(
-        BodyId(number.into()),
-        Shape::cuboid(CAR_SIZE),
-        CAR_MASS,
-        pose,
-    )
-    .with_velocity([yaw.sin() * speed, 0.0, yaw.cos() * speed])
-    .by(number)
-    .as_contact_body()
+    Body::new(BodyId(number.into()), Shape::cuboid(CAR_SIZE), CAR_MASS, pose)
+        .with_velocity([yaw.sin() * speed, 0.0, yaw.cos() * speed])
+        .by(number)
+        .as_contact_body()
 }
 
 /// A square around the origin, with panels at random places and turned at random about Y.
@@ -100,26 +93,18 @@ impl Field {
     pub fn units(&self) -> Vec<Unit> {
         let unit =
             |([x, z], yaw): ([f32; 2], f32)| Unit::new(0, Placement::at([x, 0.0, z]).with_yaw(yaw));
-        self.places(self.panels, Rng::with_seed(self.seed))
-            .map(unit)
-            .collect()
+        self.places(self.panels, Rng::with_seed(self.seed)).map(unit).collect()
     }
 
     /// The panels with a definition, such as [`panel`].
     pub fn scene(&self, panel: Definition) -> Scene {
-        Scene {
-            definitions: [panel].into(),
-            units: self.units(),
-        }
+        Scene { definitions: [panel].into(), units: self.units() }
     }
 
     /// [Cars](car) at random places and headings, at [`CAR_SPEED`], numbered from 0.
     pub fn cars(&self, count: u32) -> Vec<Body> {
         let places = self.places(count, Rng::with_seed(self.seed).fork());
-        (0..)
-            .zip(places)
-            .map(|(number, (at, yaw))| car(number, at, yaw, CAR_SPEED))
-            .collect()
+        (0..).zip(places).map(|(number, (at, yaw))| car(number, at, yaw, CAR_SPEED)).collect()
     }
 
     /// A car after a step. One that has left the field begins the step at the opposite edge.
@@ -149,10 +134,7 @@ pub fn fence(spans: u32) -> Scene {
         let plain = Definition::plain_box(name, size).with_mass(mass);
         plain.solid().breaking_at(60.0, 2.0).respawning_after(10.0)
     };
-    let (post, rail) = (
-        part("post", [0.1, 1.2, 0.1], 8.0),
-        part("rail", [1.9, 0.1, 0.05], 4.0),
-    );
+    let (post, rail) = (part("post", [0.1, 1.2, 0.1], 8.0), part("rail", [1.9, 0.1, 0.05], 4.0));
     let unit = |index: u32| {
         let (span, x) = (index / 3, (index / 3) as f32 * 2.0);
         if let height @ 1.. = index % 3 {

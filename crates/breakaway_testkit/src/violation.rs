@@ -52,12 +52,7 @@ pub struct Violation {
 
 impl Violation {
     pub(crate) fn new(rule: Rule, detail: String) -> Self {
-        Self {
-            rule,
-            detail,
-            place: None,
-            seed: None,
-        }
+        Self { rule, detail, place: None, seed: None }
     }
 }
 
@@ -69,8 +64,7 @@ impl fmt::Display for Violation {
             Some((Peer::Client(client), time)) => write!(f, ", on {client} at {time:.3} s")?,
             None => {}
         }
-        self.seed
-            .map_or(Ok(()), |seed| write!(f, " (seed {seed} replays it)"))
+        self.seed.map_or(Ok(()), |seed| write!(f, " (seed {seed} replays it)"))
     }
 }
 

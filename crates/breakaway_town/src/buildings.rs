@@ -14,20 +14,9 @@ pub(crate) struct Building {
 /// Walls under a pitched roof, with the gable to the front.
 fn gabled(wall: Color, roof: Color, [width, height, depth]: [f32; 3]) -> Model {
     let (half, ridge) = (width * 0.5, height + width * 0.38);
-    let gable = [
-        [-half, 0.0],
-        [half, 0.0],
-        [half, height],
-        [0.0, ridge],
-        [-half, height],
-    ];
+    let gable = [[-half, 0.0], [half, 0.0], [half, height], [0.0, ridge], [-half, height]];
     let (eave, low) = (half + 0.5, height - 0.38);
-    let slope = [
-        [eave, low],
-        [eave, low + 0.3],
-        [0.0, ridge + 0.3],
-        [0.0, ridge],
-    ];
+    let slope = [[eave, low], [eave, low + 0.3], [0.0, ridge + 0.3], [0.0, ridge]];
     slab(wall, &gable, depth) + slab(roof, &slope, depth + 0.9).around(2)
 }
 
@@ -50,16 +39,10 @@ pub(crate) fn house(wall: Color, roof: Color, front_door: Color, floors: u8) -> 
         + block(STONE, [width + 0.16, 0.45, depth + 0.16])
         + block(TERRACOTTA, [0.8, 3.2, 0.8]).at([2.0, height + 0.5, -1.5])
         + door(front_door, depth * 0.5 + 0.06)
-        + column(WHITE, 8, 0.5, 0.1)
-            .pitched(90.0)
-            .at([0.0, height + 1.1, depth * 0.5]);
+        + column(WHITE, 8, 0.5, 0.1).pitched(90.0).at([0.0, height + 1.1, depth * 0.5]);
     for floor in 0..floors {
         let y = 1.05 + 2.8 * f32::from(floor);
-        let front: &[f32] = if floor == 0 {
-            &[-2.4, 2.4]
-        } else {
-            &[-2.4, 0.0, 2.4]
-        };
+        let front: &[f32] = if floor == 0 { &[-2.4, 2.4] } else { &[-2.4, 0.0, 2.4] };
         let sides = window(y, width * 0.5).across(&[-2.2, 2.2]).facing(Vec2::X);
         model = model + (window(y, depth * 0.5).across(front) + sides).around(2);
     }
@@ -70,13 +53,9 @@ pub(crate) fn house(wall: Color, roof: Color, front_door: Color, floors: u8) -> 
 pub(crate) fn shop(wall: Color, roof: Color, awning: Color) -> Building {
     let Building { model, size } = house(wall, roof, awning, 3);
     let stripe = |color, places: &[f32]| {
-        slab(
-            color,
-            &[[0.0, 2.6], [1.4, 2.6], [1.4, 2.8], [0.0, 3.5]],
-            1.0,
-        )
-        .facing(Vec2::NEG_X)
-        .across(places)
+        slab(color, &[[0.0, 2.6], [1.4, 2.6], [1.4, 2.8], [0.0, 3.5]], 1.0)
+            .facing(Vec2::NEG_X)
+            .across(places)
     };
     let canvas = stripe(awning, &[-3.0, -1.0, 1.0, 3.0]) + stripe(WHITE, &[-2.0, 0.0, 2.0]);
     let model = model + canvas.at([0.0, 0.0, size[2] * 0.5]);
@@ -112,15 +91,11 @@ pub(crate) fn barn(wall: Color) -> Building {
 pub(crate) fn windmill() -> Building {
     let sail =
         block(DARK_WOOD, [0.25, 7.5, 0.2]) + block(WHITE, [1.6, 5.8, 0.08]).at([0.9, 1.6, 0.0]);
-    let sails: Model = [25.0, 115.0, 205.0, 295.0]
-        .map(|d| sail.clone().rolled(d))
-        .into_iter()
-        .sum();
+    let sails: Model =
+        [25.0, 115.0, 205.0, 295.0].map(|d| sail.clone().rolled(d)).into_iter().sum();
     let model = lathe(CREAM, 8, &[[3.8, 0.0], [2.4, 11.0]])
         + lathe(TERRACOTTA, 8, &[[2.9, 11.0], [2.2, 12.8], [0.0, 14.2]])
-        + column(DARK_WOOD, 6, 0.45, 2.0)
-            .pitched(90.0)
-            .at([0.0, 11.5, 2.0])
+        + column(DARK_WOOD, 6, 0.45, 2.0).pitched(90.0).at([0.0, 11.5, 2.0])
         + sails.at([0.0, 11.5, 3.7])
         + door(TEAL, 3.5);
     let size = [6.6, 11.0, 6.6];

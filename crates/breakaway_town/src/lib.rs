@@ -50,10 +50,7 @@ pub struct Scenery {
 /// What stands around the town's props, for a game to draw and collide with.
 pub fn scenery() -> Vec<Scenery> {
     let site = plan::lay_out(&props::recipes());
-    let scenery = |(model, collider)| Scenery {
-        mesh: meshes::vertex_colored(&model),
-        collider,
-    };
+    let scenery = |(model, collider)| Scenery { mesh: meshes::vertex_colored(&model), collider };
     site.scenery.into_iter().map(scenery).collect()
 }
 
@@ -65,9 +62,7 @@ fn build(with_pieces: bool) -> Level {
     let define = |recipe| workshop.define(recipe, with_pieces);
     level.definitions = recipes.iter().map(define).collect();
     for (name, contents) in District::NAMES.into_iter().zip(site.districts) {
-        level
-            .sets
-            .push(prop_set(name, contents, &level.definitions));
+        level.sets.push(prop_set(name, contents, &level.definitions));
     }
     let route = |road: &Vec<Vec2>| Route::new(road.iter().map(on_ground));
     level.routes = site.roads.iter().map(route).collect();

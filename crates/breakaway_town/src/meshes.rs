@@ -44,11 +44,8 @@ impl<'a> Workshop<'a> {
             .with_inside_material(Some(self.material(recipe.inside)));
         let broken = fracture(&self.mesh(&recipe.intact), &settings);
         let piece = |mesh: Mesh| {
-            let points: Vec<_> = mesh
-                .parts
-                .iter()
-                .flat_map(|part| part.positions.clone())
-                .collect();
+            let points: Vec<_> =
+                mesh.parts.iter().flat_map(|part| part.positions.clone()).collect();
             (!points.is_empty()).then(|| Piece::from_points(self.level.add_mesh(mesh), points))
         };
         let pieces = broken.expect("the town's meshes are valid").pieces;

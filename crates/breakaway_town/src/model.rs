@@ -86,9 +86,7 @@ fn loft(color: Color, rings: &[Vec<Vec3>]) -> Model {
     }
     // A ring of no radius is a tip, and half of its triangles are lines.
     triangles.retain(|[a, b, c]| a != b && b != c && c != a);
-    Model {
-        solids: vec![Solid { color, triangles }],
-    }
+    Model { solids: vec![Solid { color, triangles }] }
 }
 
 impl Model {

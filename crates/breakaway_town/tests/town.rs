@@ -47,9 +47,7 @@ fn triangles(mesh: &Mesh) -> impl Iterator<Item = [Vec3; 3]> {
 }
 
 fn volume(mesh: &Mesh) -> f32 {
-    triangles(mesh)
-        .map(|[a, b, c]| a.dot(b.cross(c)) / 6.0)
-        .sum()
+    triangles(mesh).map(|[a, b, c]| a.dot(b.cross(c)) / 6.0).sum()
 }
 
 #[test]
@@ -63,10 +61,7 @@ fn every_prop_is_valid_used_and_has_debris() {
         let whole = volume(town.mesh(definition.mesh.unwrap()).unwrap());
         let pieces = definition.pieces.iter().map(|p| town.mesh(p.mesh).unwrap());
         let share = pieces.map(volume).sum::<f32>() / whole;
-        assert!(
-            (0.9..1.1).contains(&share),
-            "{name}'s pieces hold {share} of it"
-        );
+        assert!((0.9..1.1).contains(&share), "{name}'s pieces hold {share} of it");
     }
 }
 
@@ -137,11 +132,7 @@ fn no_unit_stands_in_another() {
                 // The parts of a fence meet at its corners, by half of their thickness.
                 let is_fence =
                     |u: &Unit| u.definition <= town.find_definition("stone_wall").unwrap();
-                let allowed = if is_fence(a) && is_fence(b) {
-                    0.46
-                } else {
-                    0.0
-                };
+                let allowed = if is_fence(a) && is_fence(b) { 0.46 } else { 0.0 };
                 assert!(overlap(a_corners, b_corners) <= allowed, "{a:?} in {b:?}");
             }
         }

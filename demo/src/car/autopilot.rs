@@ -24,13 +24,7 @@ pub struct Driver {
 
 impl Default for Driver {
     fn default() -> Self {
-        Self {
-            rng: fastrand::Rng::with_seed(1),
-            way: None,
-            victim: None,
-            stuck_for: 0.0,
-            steps: 0,
-        }
+        Self { rng: fastrand::Rng::with_seed(1), way: None, victim: None, stuck_for: 0.0, steps: 0 }
     }
 }
 
@@ -46,17 +40,13 @@ pub fn steer(
     let heading = (rotation.0 * Vec3::NEG_Z).xz().normalize_or(Vec2::Y);
     if driver.steps == 0 {
         // Cars start in different places, and so choose different turns.
-        driver
-            .rng
-            .seed(u64::from((here.x + here.y * 7.0).round().to_bits()));
+        driver.rng.seed(u64::from((here.x + here.y * 7.0).round().to_bits()));
     }
     driver.steps += 1;
 
     let road = driver.follow_road(&venue, here, heading);
     let is_ahead = |prop: Vec2| (prop - here).normalize_or_zero().dot(heading) > 0.88;
-    driver.victim = driver
-        .victim
-        .filter(|&prop| is_ahead(prop) && prop.distance(here) > 2.5);
+    driver.victim = driver.victim.filter(|&prop| is_ahead(prop) && prop.distance(here) > 2.5);
     if driver.victim.is_none() && driver.steps.is_multiple_of(16) {
         let reach = if road.is_some() { 26.0 } else { 80.0 };
         let is_in_reach = |prop: &Vec2| match road {
@@ -66,10 +56,7 @@ pub fn steer(
             None => is_ahead(*prop),
         };
         let props = breakable_near(&world, position.0, reach, MASS, CRUISE * 0.7);
-        let props = props
-            .into_iter()
-            .filter(|prop| prop.distance(here) > 11.0)
-            .filter(is_in_reach);
+        let props = props.into_iter().filter(|prop| prop.distance(here) > 11.0).filter(is_in_reach);
         driver.victim = driver.rng.choice(props.collect::<Vec<_>>());
     }
     let goal = driver.victim.or(road.map(|(_, goal)| goal));
@@ -83,11 +70,7 @@ pub fn steer(
     controls.gun = driver.steps % 640 > 600;
     controls.blast = driver.steps % 640 == 420;
 
-    driver.stuck_for = if speed < 2.0 {
-        driver.stuck_for + time.delta_secs()
-    } else {
-        0.0
-    };
+    driver.stuck_for = if speed < 2.0 { driver.stuck_for + time.delta_secs() } else { 0.0 };
     if driver.stuck_for > 1.5 {
         (driver.stuck_for, driver.way, driver.victim) = (0.0, None, None);
         controls.recover = road.is_some();

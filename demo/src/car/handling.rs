@@ -77,9 +77,7 @@ pub fn drive(
     time: Res<Time>,
 ) {
     for (mut car, controls, mut steering) in &mut cars {
-        steering
-            .0
-            .smooth_nudge(&controls.steer, 10.0, time.delta_secs());
+        steering.0.smooth_nudge(&controls.steer, 10.0, time.delta_secs());
         let (position, rotation) = (car.position().0, car.rotation().0);
         let (up, ahead) = (rotation * Dir3::Y, rotation * Vec3::NEG_Z);
         let speed = car.linear_velocity().dot(ahead);
@@ -131,11 +129,7 @@ fn thrust(controls: &Controls, speed: f32) -> f32 {
     if controls.throttle * speed < -0.5 {
         return stopping(BRAKES * controls.throttle.abs());
     }
-    let top = if controls.throttle < 0.0 {
-        TOP_REVERSE_SPEED
-    } else {
-        TOP_SPEED
-    };
+    let top = if controls.throttle < 0.0 { TOP_REVERSE_SPEED } else { TOP_SPEED };
     let engine = controls.throttle * ENGINE * (1.0 - speed.abs() / top);
     match (controls.handbrake, controls.throttle == 0.0) {
         (true, _) => engine * 0.5 + stopping(6.0),

@@ -26,30 +26,15 @@ impl TestDrive {
             .finish();
         let plain = Collider::cuboid(2000.0, 2.0, 2000.0);
         let world = app.world_mut();
-        world.spawn((
-            Terrain,
-            RigidBody::Static,
-            plain,
-            Transform::from_xyz(0.0, -1.0, 0.0),
-        ));
+        world.spawn((Terrain, RigidBody::Static, plain, Transform::from_xyz(0.0, -1.0, 0.0)));
         let place = Transform::from_xyz(0.0, 1.0, 0.0).with_rotation(Quat::from_rotation_z(roll));
         let car = world.spawn((body(), chassis(), place)).id();
         let (slide, lean) = (0.0, 0.0);
-        Self {
-            app,
-            car,
-            slide,
-            lean,
-        }
+        Self { app, car, slide, lean }
     }
 
     fn hold(&mut self, seconds: f32, throttle: f32, steer: f32, handbrake: bool) {
-        let controls = Controls {
-            throttle,
-            steer,
-            handbrake,
-            ..default()
-        };
+        let controls = Controls { throttle, steer, handbrake, ..default() };
         self.app.world_mut().entity_mut(self.car).insert(controls);
         for _ in 0..(seconds * 64.0) as u32 {
             self.app.update();
@@ -92,12 +77,7 @@ fn a_slalom_at_top_speed_neither_spins_nor_rolls_it() {
     for steer in [1.0, -1.0, 1.0, -1.0] {
         drive.hold(1.5, 1.0, steer, false);
     }
-    assert!(
-        drive.slide < 0.6 && drive.lean < 0.2,
-        "{} {}",
-        drive.slide,
-        drive.lean
-    );
+    assert!(drive.slide < 0.6 && drive.lean < 0.2, "{} {}", drive.slide, drive.lean);
     assert!(drive.velocity().length() > 18.0, "{}", drive.velocity());
 }
 

@@ -18,10 +18,7 @@ pub fn plugin(app: &mut App) {
     if app.world().resource::<Options>().autopilot {
         app.add_systems(FixedPreUpdate, autopilot::steer.run_if(is_playing));
     }
-    app.add_systems(
-        FixedUpdate,
-        (hold.run_if(not(is_playing)), recover, handling::drive).chain(),
-    );
+    app.add_systems(FixedUpdate, (hold.run_if(not(is_playing)), recover, handling::drive).chain());
 }
 
 /// Brings the car to a halt when the game ends.
@@ -44,9 +41,7 @@ fn recover(
     let (mut controls, mut position, mut rotation, mut velocity, mut spin) = car.into_inner();
     let is_lost = position.y < venue.ground_height - 5.0 || !venue.area.contains(position.xz());
     if std::mem::take(&mut controls.recover) || is_lost {
-        let from = position
-            .xz()
-            .clamp(venue.area.min + 5.0, venue.area.max - 5.0);
+        let from = position.xz().clamp(venue.area.min + 5.0, venue.area.max - 5.0);
         let heading = (rotation.0 * Vec3::NEG_Z).xz().normalize_or(Vec2::Y);
         let place = venue.back_on_the_road(from, heading);
         position.0 = place.translation + Vec3::Y * (RIDE_HEIGHT + 0.3);

@@ -39,28 +39,15 @@ impl Relay {
         outer.set_nonblocking(true)?;
         let link = |seed| Link::new(LinkConditions::perfect(), seed);
         let sides = [(inner, link(1)), (outer, link(2))];
-        Ok((
-            Self {
-                lag_ms,
-                loss,
-                sides,
-            },
-            transport,
-        ))
+        Ok((Self { lag_ms, loss, sides }, transport))
     }
 
     pub fn next_lag(&mut self) {
-        self.lag_ms = LAGS_MS
-            .into_iter()
-            .find(|&lag| lag > self.lag_ms)
-            .unwrap_or(0);
+        self.lag_ms = LAGS_MS.into_iter().find(|&lag| lag > self.lag_ms).unwrap_or(0);
     }
 
     pub fn next_loss(&mut self) {
-        self.loss = LOSSES
-            .into_iter()
-            .find(|&loss| loss > self.loss)
-            .unwrap_or(0.0);
+        self.loss = LOSSES.into_iter().find(|&loss| loss > self.loss).unwrap_or(0.0);
     }
 
     fn pump(&mut self, now: f64) {

@@ -24,11 +24,7 @@ pub struct TimedPose {
 
 impl TimedPose {
     pub fn new(time: f64, position: Vec3, rotation: Quat) -> Self {
-        Self {
-            time,
-            position: position.into(),
-            rotation: rotation.into(),
-        }
+        Self { time, position: position.into(), rotation: rotation.into() }
     }
 
     pub fn transform(&self) -> Transform {
@@ -71,11 +67,7 @@ impl Track {
         let (oldest, newest) = (self.poses.front()?.time, self.poses.back()?.time);
         let pace = 1.0 + ((newest - self.playhead - BUFFER) * 2.0).clamp(-0.1, 1.0);
         self.playhead = (self.playhead + step * pace).clamp(oldest.max(newest - 2.0), newest);
-        while self
-            .poses
-            .get(1)
-            .is_some_and(|next| next.time <= self.playhead)
-        {
+        while self.poses.get(1).is_some_and(|next| next.time <= self.playhead) {
             self.poses.pop_front();
         }
         let last = self.poses[0];
@@ -86,11 +78,7 @@ impl Track {
         let gap = next.time - last.time;
         // A car that was put back on the road did not drive there.
         let is_jump = from.translation.distance(to.translation) > 80.0 * gap as f32;
-        let share = if is_jump {
-            0.0
-        } else {
-            (self.playhead - last.time) / gap
-        };
+        let share = if is_jump { 0.0 } else { (self.playhead - last.time) / gap };
         let between =
             Transform::from_translation(from.translation.lerp(to.translation, share as f32));
         Some(between.with_rotation(from.rotation.slerp(to.rotation, share as f32)))
@@ -123,11 +111,7 @@ pub fn follow(
         if body.is_dynamic() && offset.length() < 0.03 && turn.length() < 0.03 {
             continue;
         }
-        let rate = if body.is_dynamic() {
-            15.0
-        } else {
-            time.delta_secs().recip()
-        };
+        let rate = if body.is_dynamic() { 15.0 } else { time.delta_secs().recip() };
         (velocity.0, spin.0) = (offset * rate, turn * rate);
     }
 }

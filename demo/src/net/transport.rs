@@ -52,9 +52,7 @@ pub fn connect(app: &mut App, address: &str) -> Result<u64, String> {
         let authentication = ClientAuthentication::Secure { connect_token };
         let transport = NetcodeClientTransport::new(now(), authentication, socket)?;
         let client = RenetClient::new(channels(app));
-        app.insert_resource(client)
-            .insert_resource(transport)
-            .insert_resource(relay);
+        app.insert_resource(client).insert_resource(transport).insert_resource(relay);
         Ok(id)
     };
     open(app).map_err(|error| format!("cannot join {address}: {error}"))

@@ -40,7 +40,7 @@ impl FinalLevels {
     fn shown_in(world: &BreakawayWorld) -> Self {
         let mut digest = 0u64;
         for set in world.sets() {
-            let (Ok(name), Ok(units)) = (world.set_name(set), world.units(set)) else {
+            let (Ok(name), Ok(units)) = (world.name_of(set), world.units(set)) else {
                 continue;
             };
             for unit in units.damaged_units() {
@@ -113,9 +113,7 @@ fn settle(
         leaving.fail("a client did not catch up at the end");
     } else if *waited > GRACE && !is_published {
         Closing::apply(&mut breakaway, false)?;
-        commands
-            .entity(round)
-            .insert(FinalLevels::shown_in(&breakaway));
+        commands.entity(round).insert(FinalLevels::shown_in(&breakaway));
     }
     Ok(())
 }
@@ -148,10 +146,7 @@ fn leave_when_cut_off(
     options: Res<Options>,
     mut leaving: ResMut<Leaving>,
 ) {
-    match transport
-        .disconnect_reason()
-        .filter(|_| !leaving.is_decided())
-    {
+    match transport.disconnect_reason().filter(|_| !leaving.is_decided()) {
         Some(NetcodeDisconnectReason::DisconnectedByServer) => {
             info!("the server ended the game");
             leaving.succeed();

@@ -35,11 +35,7 @@ fn exit(
     mut exit: MessageWriter<AppExit>,
 ) {
     // One more frame, in which a screenshot that is still wanted is taken.
-    if let Some(code) = leaving
-        .0
-        .clone()
-        .filter(|_| *was_decided && pictures.is_empty())
-    {
+    if let Some(code) = leaving.0.clone().filter(|_| *was_decided && pictures.is_empty()) {
         exit.write(code);
     }
     *was_decided = leaving.is_decided();

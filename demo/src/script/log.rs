@@ -16,8 +16,7 @@ pub fn add(app: &mut App, path: &Path) -> Result<(), String> {
     let name = path.display().to_string();
     let file = File::create(path).map_err(|error| format!("cannot write {name}: {error}"))?;
     let file = BufWriter::new(file);
-    app.insert_resource(Log { name, file })
-        .add_systems(Last, write);
+    app.insert_resource(Log { name, file }).add_systems(Last, write);
     Ok(())
 }
 
@@ -30,21 +29,8 @@ struct Log {
 #[derive(Serialize)]
 #[serde(untagged)]
 enum Line<'a> {
-    Change {
-        time: f64,
-        set: &'a str,
-        unit: u32,
-        old: u8,
-        new: u8,
-        cause: &'a str,
-        plays: bool,
-    },
-    Score {
-        time: f64,
-        by: u32,
-        points: u32,
-        claimed: bool,
-    },
+    Change { time: f64, set: &'a str, unit: u32, old: u8, new: u8, cause: &'a str, plays: bool },
+    Score { time: f64, by: u32, points: u32, claimed: bool },
 }
 
 impl Log {
@@ -68,7 +54,7 @@ fn write(
     let time = time.elapsed().as_millis() as f64 / 1000.0;
     let changes = changes.read().map(|change| Line::Change {
         time,
-        set: world.set_name(change.set).unwrap_or_default(),
+        set: world.name_of(change.set).unwrap_or_default(),
         unit: change.unit,
         old: change.old_level,
         new: change.new_level,

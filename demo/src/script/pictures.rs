@@ -25,14 +25,9 @@ struct Wanted(PathBuf);
 struct Recording(PathBuf);
 
 pub fn add_screenshot(app: &mut App, path: &Path) -> Result<(), String> {
-    let is_png = path
-        .extension()
-        .is_some_and(|e| e.eq_ignore_ascii_case("png"));
+    let is_png = path.extension().is_some_and(|e| e.eq_ignore_ascii_case("png"));
     if !is_png || !path.with_file_name(".").is_dir() {
-        return Err(format!(
-            "{} must be a .png file in a folder that exists",
-            path.display()
-        ));
+        return Err(format!("{} must be a .png file in a folder that exists", path.display()));
     }
     app.insert_resource(Wanted(path.into()))
         .add_systems(PreUpdate, screenshot.run_if(resource_exists::<Wanted>));
@@ -90,17 +85,9 @@ fn record(
 
 fn capture(commands: &mut Commands, path: PathBuf) {
     let save = move |captured: On<ScreenshotCaptured>, mut leaving: ResMut<Leaving>| {
-        let image = captured
-            .image
-            .clone()
-            .try_into_dynamic()
-            .map_err(|error| error.to_string());
-        let saved = image.and_then(|image| {
-            image
-                .to_rgb8()
-                .save(&path)
-                .map_err(|error| error.to_string())
-        });
+        let image = captured.image.clone().try_into_dynamic().map_err(|error| error.to_string());
+        let saved =
+            image.and_then(|image| image.to_rgb8().save(&path).map_err(|error| error.to_string()));
         if let Err(error) = saved {
             leaving.fail(&format!("cannot save {}: {error}", path.display()));
         }

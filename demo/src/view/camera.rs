@@ -24,27 +24,16 @@ pub struct Chase {
 pub fn spawn(mut commands: Commands, venue: Res<Venue>, options: Res<Options>) {
     let haze = DistanceFog {
         color: HORIZON,
-        falloff: FogFalloff::Linear {
-            start: 70.0,
-            end: 620.0,
-        },
+        falloff: FogFalloff::Linear { start: 70.0, end: 620.0 },
         ..default()
     };
     commands.spawn((
         Camera3d::default(),
         Tonemapping::None,
         haze,
-        if options.plain {
-            Msaa::Off
-        } else {
-            Msaa::Sample4
-        },
+        if options.plain { Msaa::Off } else { Msaa::Sample4 },
         venue.start * Transform::from_translation(BOOM),
-        Chase {
-            heading: venue.start.rotation,
-            reach: 1.0,
-            speed: 0.0,
-        },
+        Chase { heading: venue.start.rotation, reach: 1.0, speed: 0.0 },
     ));
 }
 
@@ -59,26 +48,16 @@ pub fn chase(
     let (mut camera, mut projection, mut chase) = camera.into_inner();
     let (car, velocity) = *car;
     // Part of the way towards where the car is going, so that a drift shows its flank.
-    let going = velocity.0
-        * if velocity.dot(*car.forward()) > 0.0 {
-            0.04
-        } else {
-            0.0
-        };
+    let going = velocity.0 * if velocity.dot(*car.forward()) > 0.0 { 0.04 } else { 0.0 };
     if let Ok(ahead) = Dir3::new((*car.forward() + going).with_y(0.0)) {
         let heading = Transform::default().looking_to(ahead, Vec3::Y).rotation;
         chase.heading.smooth_nudge(&heading, 4.5, time.delta_secs());
     }
-    chase
-        .speed
-        .smooth_nudge(&velocity.length(), 2.0, time.delta_secs());
+    chase.speed.smooth_nudge(&velocity.length(), 2.0, time.delta_secs());
 
     let focus = car.translation + Vec3::Y * FOCUS_HEIGHT;
     let around = chase.heading * Quat::from_rotation_y(f32::from(options.view).to_radians());
-    let (boom, length) = (
-        around * Dir3::new_unchecked(BOOM.normalize()),
-        BOOM.length(),
-    );
+    let (boom, length) = (around * Dir3::new_unchecked(BOOM.normalize()), BOOM.length());
     let is_terrain = |entity| terrain.contains(entity);
     let wall = space.cast_ray_predicate(focus, boom, length, true, &default(), &is_terrain);
     let free = wall.map_or(1.0, |hit| ((hit.distance - 0.6) / length).max(0.1));

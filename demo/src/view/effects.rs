@@ -15,11 +15,7 @@ pub struct Kit {
 
 impl FromWorld for Kit {
     fn from_world(world: &mut World) -> Self {
-        let glowing = |color| StandardMaterial {
-            base_color: rgb(color),
-            unlit: true,
-            ..default()
-        };
+        let glowing = |color| StandardMaterial { base_color: rgb(color), unlit: true, ..default() };
         Self {
             colors: [0xfff3b0, 0xffc23d, 0xff7a2e, 0xe9e4dc].map(|c| world.add_asset(glowing(c))),
             ball: world.add_asset(Sphere::new(1.0).mesh().uv(7, 5)),
@@ -45,12 +41,7 @@ pub fn show_shots(
     let mut spawn = |color: usize, place: Transform, velocity, life| {
         let (size, age) = (place.scale, 0.0);
         commands.spawn((
-            Puff {
-                velocity,
-                size,
-                age,
-                life,
-            },
+            Puff { velocity, size, age, life },
             place,
             Mesh3d(kit.ball.clone()),
             MeshMaterial3d(kit.colors[color].clone()),
@@ -88,8 +79,7 @@ pub fn fade(
 ) {
     for (entity, mut puff, mut transform) in &mut puffs {
         puff.age += time.delta_secs();
-        puff.velocity
-            .smooth_nudge(&(Vec3::Y * 2.0), 5.0, time.delta_secs());
+        puff.velocity.smooth_nudge(&(Vec3::Y * 2.0), 5.0, time.delta_secs());
         transform.translation += puff.velocity * time.delta_secs();
         let share = puff.age / puff.life;
         transform.scale = puff.size * (1.0 - share * share);

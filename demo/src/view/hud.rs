@@ -50,37 +50,17 @@ fn font(size: f32) -> TextFont {
 pub fn spawn(mut commands: Commands, options: Res<Options>) {
     let corner = |is_left: bool, is_top: bool| {
         let near = |is_near| {
-            if is_near {
-                (px(0), auto())
-            } else {
-                (auto(), px(0))
-            }
+            if is_near { (px(0), auto()) } else { (auto(), px(0)) }
         };
         let ((left, right), (top, bottom)) = (near(is_left), near(is_top));
-        Node {
-            left,
-            right,
-            top,
-            bottom,
-            ..default()
-        }
+        Node { left, right, top, bottom, ..default() }
     };
-    let help = HELP
-        .map(|(key, action)| format!("{key:7}{action}"))
-        .join("\n");
-    let screen = Node {
-        width: percent(100),
-        height: percent(100),
-        ..default()
-    };
+    let help = HELP.map(|(key, action)| format!("{key:7}{action}")).join("\n");
+    let screen = Node { width: percent(100), height: percent(100), ..default() };
     commands.spawn((
         Hud,
         screen.clone(),
-        if options.no_hud {
-            Visibility::Hidden
-        } else {
-            Visibility::Inherited
-        },
+        if options.no_hud { Visibility::Hidden } else { Visibility::Inherited },
         children![
             panel(corner(true, true), 18.0, (Scoreboard, Text::default())),
             panel(corner(false, true), 13.0, (Figures, Text::default())),
@@ -88,19 +68,10 @@ pub fn spawn(mut commands: Commands, options: Res<Options>) {
             panel(corner(false, false), 26.0, (Speed, Text::default())),
         ],
     ));
-    let middle = Node {
-        justify_content: JustifyContent::Center,
-        align_items: AlignItems::Center,
-        ..screen
-    };
-    let narrow = Node {
-        max_width: percent(70),
-        ..default()
-    };
-    commands.spawn((
-        middle,
-        children![panel(narrow, 20.0, (Notice, Text::default()))],
-    ));
+    let middle =
+        Node { justify_content: JustifyContent::Center, align_items: AlignItems::Center, ..screen };
+    let narrow = Node { max_width: percent(70), ..default() };
+    commands.spawn((middle, children![panel(narrow, 20.0, (Notice, Text::default()))]));
 }
 
 pub fn fit_and_toggle(
@@ -135,11 +106,7 @@ pub fn show_scores(
     if rows != *shown {
         commands.entity(board).despawn_children();
         for &(score, number, is_own) in &rows {
-            let name = if is_own {
-                "You".into()
-            } else {
-                format!("Player {}", number + 1)
-            };
+            let name = if is_own { "You".into() } else { format!("Player {}", number + 1) };
             let color = TextColor(player_color(number).mix(&Color::WHITE, 0.35));
             commands.spawn((
                 TextSpan(format!("\n{name:10}{score:>7}")),
@@ -194,34 +161,20 @@ pub fn show_figures(
         let sent = rate(stats.bytes_sent, meter.before.bytes_sent);
         line(
             "round trip",
-            stats
-                .round_trip
-                .map_or("-".into(), |trip| format!("{:.0} ms", trip * 1000.0)),
+            stats.round_trip.map_or("-".into(), |trip| format!("{:.0} ms", trip * 1000.0)),
         )?;
         line("props in", format!("{received:.0} B/s"))?;
         line("props out", format!("{sent:.0} B/s"))?;
-        line(
-            "claims",
-            format!("{}, {} refused", stats.claims, stats.claims_refused),
-        )?;
+        line("claims", format!("{}, {} refused", stats.claims, stats.claims_refused))?;
     }
     match relay {
         Some(relay) => {
-            line(
-                "predicted",
-                format!("{}, {} undone", stats.predictions, stats.rollbacks),
-            )?;
-            line(
-                "added",
-                format!("{} ms, {:.0}% loss", relay.lag_ms, relay.loss * 100.0),
-            )?;
+            line("predicted", format!("{}, {} undone", stats.predictions, stats.rollbacks))?;
+            line("added", format!("{} ms, {:.0}% loss", relay.lag_ms, relay.loss * 100.0))?;
         }
         None => line("lag, loss", "join a game first".into())?,
     }
-    *meter = Meter {
-        before: stats,
-        ..default()
-    };
+    *meter = Meter { before: stats, ..default() };
     Ok(())
 }
 
@@ -241,11 +194,7 @@ pub fn show_notice(
         Some(address) if car.is_empty() => format!("Joining {address}..."),
         _ => problem.clone(),
     }));
-    let visibility = if text.is_empty() {
-        Visibility::Hidden
-    } else {
-        Visibility::Inherited
-    };
+    let visibility = if text.is_empty() { Visibility::Hidden } else { Visibility::Inherited };
     panels.get_mut(panel.parent())?.set_if_neq(visibility);
     Ok(())
 }

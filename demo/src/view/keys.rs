@@ -22,11 +22,8 @@ pub const HELP: [(&str, &str); 8] = [
 pub fn drive(keys: Res<ButtonInput<KeyCode>>, mut controls: Single<&mut Controls>) {
     use KeyCode::*;
     // A tap can begin and end within one slow frame.
-    let is_down = |codes: &[KeyCode]| {
-        codes
-            .iter()
-            .any(|&key| keys.pressed(key) || keys.just_pressed(key))
-    };
+    let is_down =
+        |codes: &[KeyCode]| codes.iter().any(|&key| keys.pressed(key) || keys.just_pressed(key));
     let axis =
         |more: &[KeyCode], less: &[KeyCode]| f32::from(is_down(more)) - f32::from(is_down(less));
     controls.throttle = axis(&[KeyW, ArrowUp], &[KeyS, ArrowDown]);

@@ -29,10 +29,7 @@ pub fn plugin(app: &mut App) {
     app.add_plugins(sounds::plugin);
     app.init_resource::<paint::Matt>()
         .init_resource::<effects::Kit>()
-        .add_systems(
-            Startup,
-            (camera::spawn, ground::spawn, sky::spawn, hud::spawn),
-        )
+        .add_systems(Startup, (camera::spawn, ground::spawn, sky::spawn, hud::spawn))
         .add_systems(
             Update,
             (

@@ -48,10 +48,7 @@ impl Studio<'_> {
     ) -> (Mesh3d, MeshMaterial3d<StandardMaterial>) {
         let mut painter = Painter::default();
         paint(&mut painter);
-        (
-            Mesh3d(self.meshes.add(painter.finish())),
-            MeshMaterial3d(self.matt.0.clone()),
-        )
+        (Mesh3d(self.meshes.add(painter.finish())), MeshMaterial3d(self.matt.0.clone()))
     }
 }
 
@@ -66,55 +63,21 @@ pub fn dress_cars(
         let tyre = studio.draw(paint_wheel);
         for anchor in WHEELS {
             let (rolled, steered) = (0.0, 0.0);
-            commands.spawn((
-                Wheel {
-                    anchor,
-                    rolled,
-                    steered,
-                },
-                tyre.clone(),
-                ChildOf(car),
-            ));
+            commands.spawn((Wheel { anchor, rolled, steered }, tyre.clone(), ChildOf(car)));
         }
     }
 }
 
 fn paint_car(painter: &mut Painter, color: Color) {
-    let body = [
-        [-1.95, -0.42],
-        [1.95, -0.42],
-        [2.0, 0.05],
-        [1.75, 0.24],
-        [-1.8, 0.3],
-        [-2.0, 0.1],
-    ];
+    let body = [[-1.95, -0.42], [1.95, -0.42], [2.0, 0.05], [1.75, 0.24], [-1.8, 0.3], [-2.0, 0.1]];
     painter.profile(color, 1.76, &body);
-    painter.profile(
-        GLASS,
-        1.5,
-        &[[-1.55, 0.25], [0.85, 0.25], [0.35, 0.85], [-1.2, 0.85]],
-    );
-    painter.profile(
-        WHITE,
-        1.58,
-        &[[-1.3, 0.85], [0.42, 0.85], [0.3, 0.95], [-1.2, 0.95]],
-    );
-    painter.profile(
-        color,
-        1.54,
-        &[[-0.55, 0.25], [-0.38, 0.25], [-0.38, 0.85], [-0.55, 0.85]],
-    );
+    painter.profile(GLASS, 1.5, &[[-1.55, 0.25], [0.85, 0.25], [0.35, 0.85], [-1.2, 0.85]]);
+    painter.profile(WHITE, 1.58, &[[-1.3, 0.85], [0.42, 0.85], [0.3, 0.95], [-1.2, 0.95]]);
+    painter.profile(color, 1.54, &[[-0.55, 0.25], [-0.38, 0.25], [-0.38, 0.85], [-0.55, 0.85]]);
     painter.profile(
         WHITE,
         0.4,
-        &[
-            [-2.01, 0.0],
-            [2.01, 0.0],
-            [2.01, 0.06],
-            [1.76, 0.25],
-            [-1.81, 0.31],
-            [-2.01, 0.11],
-        ],
+        &[[-2.01, 0.0], [2.01, 0.0], [2.01, 0.06], [1.76, 0.25], [-1.81, 0.31], [-2.01, 0.11]],
     );
     for side in [-1.0, 1.0] {
         painter.block(CHROME, [1.86, 0.18, 0.24], [0.0, -0.32, side * 1.95]);
@@ -172,12 +135,9 @@ pub fn dress_loose(
         }
         commands.entity(body).insert(studio.draw(paint_robot));
         let limb = studio.draw(|painter| painter.block(DARK, [0.17, 0.62, 0.2], [0.0, -0.29, 0.0]));
-        for (x, y, swing) in [
-            (-0.15, -0.3, 1.0),
-            (0.15, -0.3, -1.0),
-            (-0.4, 0.3, -1.0),
-            (0.4, 0.3, 1.0),
-        ] {
+        for (x, y, swing) in
+            [(-0.15, -0.3, 1.0), (0.15, -0.3, -1.0), (-0.4, 0.3, -1.0), (0.4, 0.3, 1.0)]
+        {
             commands.spawn((
                 Limb(swing),
                 limb.clone(),

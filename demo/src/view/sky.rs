@@ -50,12 +50,7 @@ pub fn spawn(
     paint_clouds(&mut painter);
     let disc = Transform::from_translation(TO_SUN * RADIUS * 0.9);
     painter.shape(rgb(0xfffbe0), Sphere::new(30.0).mesh().uv(12, 8), disc);
-    let unlit = StandardMaterial {
-        unlit: true,
-        fog_enabled: false,
-        cull_mode: None,
-        ..default()
-    };
+    let unlit = StandardMaterial { unlit: true, fog_enabled: false, cull_mode: None, ..default() };
     commands.spawn((
         Sky,
         Mesh3d(meshes.add(painter.finish())),
@@ -65,13 +60,7 @@ pub fn spawn(
 }
 
 fn paint_dome(painter: &mut Painter) {
-    for triangle in Sphere::new(RADIUS)
-        .mesh()
-        .uv(16, 24)
-        .triangles()
-        .into_iter()
-        .flatten()
-    {
+    for triangle in Sphere::new(RADIUS).mesh().uv(16, 24).triangles().into_iter().flatten() {
         for corner in triangle.vertices {
             // The sphere's poles are on Z, and the gradient wants its rings level.
             let corner = corner.xzy();
@@ -89,12 +78,7 @@ fn paint_clouds(painter: &mut Painter) {
         let (height, size) = (110.0 + rng.f32() * 170.0, 22.0 + rng.f32() * 20.0);
         for (along, scale) in [(-1.1, 0.65), (0.0, 1.0), (1.2, 0.75), (2.0, 0.45)] {
             let center = Vec3::new(along * size, height + scale * size * 0.3, 720.0);
-            for corner in puff
-                .triangles()
-                .into_iter()
-                .flatten()
-                .flat_map(|t| t.vertices)
-            {
+            for corner in puff.triangles().into_iter().flatten().flat_map(|t| t.vertices) {
                 let color = rgb(0xd9e6f5).mix(&Color::WHITE, (corner.y + 0.8).min(1.0));
                 let offset = corner * Vec3::new(1.2, 0.55, 1.0) * size * scale;
                 painter.corner(around * (center + offset), color);

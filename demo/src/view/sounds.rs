@@ -10,30 +10,18 @@ use crate::car::Controls;
 use crate::weapons::Shot;
 
 const BREAKS: [(&str, Crash); 5] = [
-    (
-        "wood",
-        Crash::new(2600.0, 0.03, &[190.0, 310.0, 540.0], 0.045, 5),
-    ),
-    (
-        "metal",
-        Crash::new(5000.0, 0.02, &[330.0, 587.0, 941.0, 1523.0], 0.2, 3),
-    ),
+    ("wood", Crash::new(2600.0, 0.03, &[190.0, 310.0, 540.0], 0.045, 5)),
+    ("metal", Crash::new(5000.0, 0.02, &[330.0, 587.0, 941.0, 1523.0], 0.2, 3)),
     ("stone", Crash::new(900.0, 0.09, &[70.0, 115.0], 0.07, 5)),
     ("leaves", Crash::new(6000.0, 0.09, &[], 0.01, 3)),
-    (
-        "plastic",
-        Crash::new(1500.0, 0.015, &[240.0, 410.0], 0.035, 3),
-    ),
+    ("plastic", Crash::new(1500.0, 0.015, &[240.0, 410.0], 0.035, 3)),
 ];
 /// In the order of `Weapon`.
-const WEAPONS: [Crash; 2] = [
-    Crash::new(3000.0, 0.025, &[140.0], 0.03, 1),
-    Crash::new(260.0, 0.3, &[42.0, 61.0], 0.3, 2),
-];
+const WEAPONS: [Crash; 2] =
+    [Crash::new(3000.0, 0.025, &[140.0], 0.03, 1), Crash::new(260.0, 0.3, &[42.0, 61.0], 0.3, 2)];
 
 pub fn plugin(app: &mut App) {
-    app.add_systems(PostStartup, synthesize)
-        .add_systems(Update, (play_shots, rev));
+    app.add_systems(PostStartup, synthesize).add_systems(Update, (play_shots, rev));
 }
 
 #[derive(Resource)]
@@ -64,11 +52,7 @@ fn play_shots(mut commands: Commands, mut shots: MessageReader<Shot>, sounds: Re
         let settings = PlaybackSettings::DESPAWN
             .with_spatial(true)
             .with_spatial_scale(SpatialScale::new(0.07));
-        commands.spawn((
-            sound,
-            settings,
-            Transform::from_translation(shot.from.into()),
-        ));
+        commands.spawn((sound, settings, Transform::from_translation(shot.from.into())));
     }
 }
 

@@ -24,13 +24,7 @@ impl Crash {
         tone_decay: f32,
         strikes: u8,
     ) -> Self {
-        Self {
-            brightness,
-            noise_decay,
-            tones,
-            tone_decay,
-            strikes,
-        }
+        Self { brightness, noise_decay, tones, tone_decay, strikes }
     }
 
     pub fn wav(&self) -> Vec<u8> {
@@ -46,11 +40,8 @@ impl Crash {
             for (i, sample) in samples[start..].iter_mut().enumerate() {
                 let time = i as f32 / RATE as f32;
                 noise += (rng.f32() * 2.0 - 1.0 - noise) * smoothing;
-                let tones: f32 = self
-                    .tones
-                    .iter()
-                    .map(|hertz| (TAU * hertz * pitch * time).sin())
-                    .sum();
+                let tones: f32 =
+                    self.tones.iter().map(|hertz| (TAU * hertz * pitch * time).sin()).sum();
                 let hiss = noise / smoothing.sqrt() * (-time / self.noise_decay).exp();
                 *sample += loudness * (hiss + tones * 0.25 * (-time / self.tone_decay).exp());
             }
@@ -65,36 +56,24 @@ pub fn engine() -> Vec<u8> {
     let sample = |i| {
         let phase = TAU * 25.0 * i as f32 / RATE as f32;
         let weights = [0.3, 1.0, 0.25, 0.6, 0.15, 0.35, 0.1, 0.2];
-        (1u8..)
-            .zip(weights)
-            .map(|(n, weight)| (phase * f32::from(n)).sin() * weight)
-            .sum()
+        (1u8..).zip(weights).map(|(n, weight)| (phase * f32::from(n)).sin() * weight).sum()
     };
     wav(&(0..RATE).map(sample).collect::<Vec<f32>>())
 }
 
 /// Mono, 16 bits, with the peak just under full scale.
 fn wav(samples: &[f32]) -> Vec<u8> {
-    let gain = 28_000.0
-        / samples
-            .iter()
-            .fold(f32::EPSILON, |peak, s| peak.max(s.abs()));
+    let gain = 28_000.0 / samples.iter().fold(f32::EPSILON, |peak, s| peak.max(s.abs()));
     let length = samples.len() as u32 * 2;
     let mut bytes = b"RIFF".to_vec();
     bytes.extend((36 + length).to_le_bytes());
     bytes.extend(b"WAVEfmt ");
     // The chunk's size; PCM with one channel; samples and bytes a second; two bytes, of 16 bits.
     bytes.extend(
-        [16, 1 | 1 << 16, RATE, RATE * 2, 2 | 16 << 16]
-            .into_iter()
-            .flat_map(u32::to_le_bytes),
+        [16, 1 | 1 << 16, RATE, RATE * 2, 2 | 16 << 16].into_iter().flat_map(u32::to_le_bytes),
     );
     bytes.extend(b"data");
     bytes.extend(length.to_le_bytes());
-    bytes.extend(
-        samples
-            .iter()
-            .flat_map(|s| ((s * gain) as i16).to_le_bytes()),
-    );
+    bytes.extend(samples.iter().flat_map(|s| ((s * gain) as i16).to_le_bytes()));
     bytes
 }

@@ -9,23 +9,16 @@ use crate::cli::Options;
 pub fn window_plugins(options: &Options) -> Result<PluginGroupBuilder, String> {
     if cfg!(target_os = "linux") && std::env::var_os("DISPLAY").is_none() {
         return Err(
-            "DISPLAY is not set, so no window can open: try --dedicated, or xvfb-run".into(),
+            "DISPLAY is not set, so no window can open: try --dedicated, or xvfb-run".into()
         );
     }
-    let window = Window {
-        title: "Breakaway".into(),
-        resolution: options.size.into(),
-        ..default()
-    };
-    Ok(DefaultPlugins
-        .set(WindowPlugin {
-            primary_window: Some(window),
-            ..default()
-        })
-        .set(RenderPlugin {
+    let window = Window { title: "Breakaway".into(), resolution: options.size.into(), ..default() };
+    Ok(DefaultPlugins.set(WindowPlugin { primary_window: Some(window), ..default() }).set(
+        RenderPlugin {
             // Otherwise a picture may lack whatever is drawn for the first time in it.
             synchronous_pipeline_compilation: options.screenshot.is_some()
                 || options.record.is_some(),
             ..default()
-        }))
+        },
+    ))
 }

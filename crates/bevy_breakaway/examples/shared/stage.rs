@@ -8,24 +8,15 @@ use bevy::prelude::*;
 pub fn plugin(app: &mut App) {
     app.add_plugins((DefaultPlugins, PhysicsPlugins::default()))
         .insert_resource(ClearColor(Color::srgb(0.55, 0.75, 0.95)))
-        .insert_resource(GlobalAmbientLight {
-            brightness: 500.0,
-            ..default()
-        })
+        .insert_resource(GlobalAmbientLight { brightness: 500.0, ..default() })
         .add_systems(Startup, set_stage);
 }
 
 fn set_stage(mut commands: Commands, mut blocks: Blocks) {
     let eye = Transform::from_xyz(11.0, 7.0, 15.0).looking_at(Vec3::Y * 1.5, Vec3::Y);
     commands.spawn((Camera3d::default(), Tonemapping::Reinhard, eye));
-    let sun = DirectionalLight {
-        shadow_maps_enabled: true,
-        ..default()
-    };
-    commands.spawn((
-        sun,
-        Transform::default().looking_to(Vec3::new(1.0, -2.0, -1.2), Vec3::Y),
-    ));
+    let sun = DirectionalLight { shadow_maps_enabled: true, ..default() };
+    commands.spawn((sun, Transform::default().looking_to(Vec3::new(1.0, -2.0, -1.2), Vec3::Y)));
     let lawn = blocks.make(Vec3::new(400.0, 1.0, 400.0), Color::srgb(0.3, 0.5, 0.22));
     commands.spawn((
         lawn,
@@ -45,10 +36,6 @@ impl Blocks<'_> {
     /// The mesh and the collider of a coloured box.
     pub fn make(&mut self, size: Vec3, color: Color) -> impl Bundle + use<> {
         let mesh = Mesh3d(self.meshes.add(Cuboid::from_size(size)));
-        (
-            mesh,
-            MeshMaterial3d(self.materials.add(color)),
-            Collider::cuboid(size.x, size.y, size.z),
-        )
+        (mesh, MeshMaterial3d(self.materials.add(color)), Collider::cuboid(size.x, size.y, size.z))
     }
 }

@@ -10,8 +10,7 @@ use bevy_replicon_renet::renet::ConnectionConfig;
 use bevy_replicon_renet::*;
 
 pub fn plugin(app: &mut App) {
-    app.add_plugins((RepliconPlugins, RepliconRenetPlugins))
-        .add_systems(Startup, connect);
+    app.add_plugins((RepliconPlugins, RepliconRenetPlugins)).add_systems(Startup, connect);
 }
 
 /// The first window hosts, and the others join it. The port is the first argument, or 5000.
@@ -21,13 +20,8 @@ fn connect(mut commands: Commands, channels: Res<RepliconChannels>) -> Result {
         client_channels_config: channels.client_configs(),
         ..default()
     };
-    let port = std::env::args()
-        .nth(1)
-        .map_or(Ok(5000), |port| port.parse())?;
-    let (now, server_addr) = (
-        SystemTime::UNIX_EPOCH.elapsed()?,
-        ([127, 0, 0, 1], port).into(),
-    );
+    let port = std::env::args().nth(1).map_or(Ok(5000), |port| port.parse())?;
+    let (now, server_addr) = (SystemTime::UNIX_EPOCH.elapsed()?, ([127, 0, 0, 1], port).into());
     if let Ok(socket) = UdpSocket::bind(server_addr) {
         let server = ServerConfig {
             current_time: now,

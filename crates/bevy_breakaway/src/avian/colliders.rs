@@ -35,12 +35,7 @@ pub struct ColliderSettings {
 
 impl Default for ColliderSettings {
     fn default() -> Self {
-        Self {
-            layers: default(),
-            margin: 1.0,
-            friction: default(),
-            ground: LayerMask::ALL,
-        }
+        Self { layers: default(), margin: 1.0, friction: default(), ground: LayerMask::ALL }
     }
 }
 
@@ -103,10 +98,8 @@ impl SolidUnits {
         self.uncover(body);
         let mut units = Vec::new();
         world.for_each_unit_near(region, |part| {
-            let definition = world
-                .prop_set(part.set)
-                .ok()
-                .and_then(|props| props.unit_definition(part.unit));
+            let definition =
+                world.prop_set(part.set).ok().and_then(|props| props.unit_definition(part.unit));
             if definition.is_some_and(|definition| definition.collision == Collision::Solid) {
                 self.units.entry(part).or_default().covers += 1;
                 units.push(part);
@@ -119,22 +112,14 @@ impl SolidUnits {
     }
 
     fn uncover(&mut self, body: Entity) {
-        for part in self
-            .covers
-            .remove(&body)
-            .into_iter()
-            .flat_map(|cover| cover.units)
-        {
+        for part in self.covers.remove(&body).into_iter().flat_map(|cover| cover.units) {
             self.units.entry(part).and_modify(|solid| solid.covers -= 1);
             self.stale.push(part);
         }
     }
 
     pub fn colliders(&self) -> impl Iterator<Item = Entity> {
-        self.units
-            .values()
-            .flat_map(|solid| &solid.colliders)
-            .map(|(_, entity)| *entity)
+        self.units.values().flat_map(|solid| &solid.colliders).map(|(_, entity)| *entity)
     }
 
     pub fn uncover_all(&mut self) {
@@ -153,9 +138,7 @@ impl SolidUnits {
 
     pub fn stop_giving_way(&mut self) {
         for part in self.giving_way.drain(..) {
-            self.units
-                .entry(part)
-                .and_modify(|solid| solid.gives_way = false);
+            self.units.entry(part).and_modify(|solid| solid.gives_way = false);
             self.stale.push(part);
         }
     }
@@ -164,11 +147,8 @@ impl SolidUnits {
         if std::mem::replace(&mut self.layout_revision, world.layout_revision())
             != world.layout_revision()
         {
-            let regions: Vec<_> = self
-                .covers
-                .iter()
-                .map(|(&body, cover)| (body, cover.region))
-                .collect();
+            let regions: Vec<_> =
+                self.covers.iter().map(|(&body, cover)| (body, cover.region)).collect();
             for (body, region) in regions {
                 self.cover_anew(body, region, world);
             }
@@ -189,12 +169,7 @@ pub(super) fn update(
     mut commands: Commands,
 ) {
     solids.follow_layout(&world);
-    let SolidUnits {
-        units,
-        stale,
-        revision,
-        ..
-    } = &mut *solids;
+    let SolidUnits { units, stale, revision, .. } = &mut *solids;
     if std::mem::replace(revision, world.revision()) != world.revision() {
         stale.extend(units.keys());
     }
@@ -209,12 +184,7 @@ pub(super) fn update(
         if solid.covers > 0 && !solid.gives_way {
             world.for_each_hit_box_of(part, |hit_box| wanted.push(hit_box));
         }
-        if !solid
-            .colliders
-            .iter()
-            .map(|(hit_box, _)| hit_box)
-            .eq(wanted.iter())
-        {
+        if !solid.colliders.iter().map(|(hit_box, _)| hit_box).eq(wanted.iter()) {
             solid
                 .colliders
                 .drain(..)
@@ -238,39 +208,18 @@ fn spawn(
     settings: &ColliderSettings,
     commands: &mut Commands,
 ) -> Entity {
-    let (at, size) = (
-        transform(hit_box.pose),
-        (Vec3::from(hit_box.half_extents) * 2.0).max(Vec3::splat(1e-3)),
-    );
-    let body = (
-        RigidBody::Static,
-        at,
-        Position(at.translation),
-        Rotation(at.rotation),
-    );
-    let collider = (
-        Collider::cuboid(size.x, size.y, size.z),
-        settings.layers,
-        settings.friction,
-    );
+    let (at, size) =
+        (transform(hit_box.pose), (Vec3::from(hit_box.half_extents) * 2.0).max(Vec3::splat(1e-3)));
+    let body = (RigidBody::Static, at, Position(at.translation), Rotation(at.rotation));
+    let collider = (Collider::cuboid(size.x, size.y, size.z), settings.layers, settings.friction);
     commands
-        .spawn((
-            UnitCollider,
-            crate::param::UnitPart {
-                set,
-                unit: hit_box.unit,
-            },
-            body,
-            collider,
-        ))
+        .spawn((UnitCollider, crate::param::UnitPart { set, unit: hit_box.unit }, body, collider))
         .id()
 }
 
 /// Avian would leave a body that sleeps on the collider hanging in the air.
 fn despawn(collider: Entity, contacts: &ContactGraph, commands: &mut Commands) {
-    let touching = contacts
-        .contact_edges_with(collider)
-        .filter(|edge| edge.is_touching());
+    let touching = contacts.contact_edges_with(collider).filter(|edge| edge.is_touching());
     for body in touching
         .flat_map(|edge| [edge.body1, edge.body2])
         .flatten()

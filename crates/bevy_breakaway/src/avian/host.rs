@@ -32,32 +32,22 @@ impl Host for PhysicsHost<'_, '_> {
         let region = ColliderAabb::from_min_max(region.min.into(), region.max.into());
         for tree in [&self.trees.dynamic_tree, &self.trees.kinematic_tree] {
             tree.aabb_traverse(region.into(), |proxy| {
-                self.found
-                    .extend(tree.get_proxy(proxy).and_then(|proxy| proxy.body));
+                self.found.extend(tree.get_proxy(proxy).and_then(|proxy| proxy.body));
                 true
             });
         }
         self.found.sort_unstable();
         self.found.dedup();
-        for body in self
-            .bodies
-            .iter_many(self.found.drain(..))
-            .filter(|body| body.counts())
-        {
+        for body in self.bodies.iter_many(self.found.drain(..)).filter(|body| body.counts()) {
             let motion = self.motions.latest.get(&body.entity).copied();
             let motion = motion.unwrap_or_else(|| Motion::at_rest(body.isometry()));
-            self.shapes
-                .for_each_on_path(&body, &motion, |part| bodies.push(part));
+            self.shapes.for_each_on_path(&body, &motion, |part| bodies.push(part));
         }
     }
 
     fn ground_below(&mut self, point: [f32; 3]) -> Option<f32> {
         let is_moving = |body| self.bodies.get(body).is_ok_and(|body| !body.is_static());
-        let is_ground = |collider| {
-            self.ground
-                .get(collider)
-                .is_ok_and(|of| !is_moving(of.body))
-        };
+        let is_ground = |collider| self.ground.get(collider).is_ok_and(|of| !is_moving(of.body));
         let filter = SpatialQueryFilter::from_mask(self.shapes.settings.ground);
         // Not solid: a piece that has flown into a wall finds the wall's foot, and does not climb it.
         let hit = self.rays.cast_ray_predicate(
@@ -85,10 +75,9 @@ pub(super) fn report_driven(
             around = around.union(&shape.bounds(&pose(offset)));
             whole = Some(match whole {
                 None => (shape, offset),
-                Some(_) => (
-                    Shape::cuboid(around.size()),
-                    Isometry3d::from_translation(around.center()),
-                ),
+                Some(_) => {
+                    (Shape::cuboid(around.size()), Isometry3d::from_translation(around.center()))
+                }
             });
         });
         if let Some((shape, offset)) = whole {

@@ -36,24 +36,15 @@ pub(super) struct Foresight<'w, 's> {
 
 impl Foresight<'_, '_> {
     fn clear_way(&mut self, body: &AvianBodyItem, velocity: Vec3, spin: Vec3) {
-        let (ahead, from) = (
-            Step::new(self.time.delta_secs() * STEPS_AHEAD),
-            body.isometry(),
-        );
+        let (ahead, from) = (Step::new(self.time.delta_secs() * STEPS_AHEAD), body.isometry());
         let turn = Quat::from_scaled_axis(spin * ahead.seconds);
         let to = Isometry3d::new(
             Vec3::from(from.translation) + velocity * ahead.seconds,
             turn * from.rotation,
         );
-        let path = Motion {
-            from,
-            to,
-            velocity,
-            mass: body.mass.value(),
-        };
+        let path = Motion { from, to, velocity, mass: body.mass.value() };
         let mut reach = Aabb::EMPTY;
-        self.shapes
-            .for_each_on_path(body, &path, |part| reach = reach.union(&part.path_bounds()));
+        self.shapes.for_each_on_path(body, &path, |part| reach = reach.union(&part.path_bounds()));
         let is_near_solid = self.solids.cover(
             body.entity,
             reach.grown(self.shapes.settings.margin),
@@ -65,16 +56,10 @@ impl Foresight<'_, '_> {
         }
         self.shapes.for_each_on_path(body, &path, |mut part| {
             part.shape = grown(part.shape);
-            let hits = self
-                .world
-                .foresee_sweep(&part, ahead)
-                .map(|sweep| sweep.hits)
-                .unwrap_or_default();
+            let hits =
+                self.world.foresee_sweep(&part, ahead).map(|sweep| sweep.hits).unwrap_or_default();
             for hit in hits.iter().filter(|hit| hit.outcome.gave_way()) {
-                self.solids.give_way(UnitPart {
-                    set: hit.set,
-                    unit: hit.unit,
-                });
+                self.solids.give_way(UnitPart { set: hit.set, unit: hit.unit });
             }
         });
     }
@@ -84,10 +69,9 @@ fn grown(shape: Shape) -> Shape {
     match shape {
         Shape::Cuboid { half_extents } => Shape::cuboid((Vec3::from(half_extents) + SKIN) * 2.0),
         Shape::Sphere { radius } => Shape::sphere(radius + SKIN),
-        Shape::Capsule {
-            half_height,
-            radius,
-        } => Shape::capsule(2.0 * (half_height + radius + SKIN), radius + SKIN),
+        Shape::Capsule { half_height, radius } => {
+            Shape::capsule(2.0 * (half_height + radius + SKIN), radius + SKIN)
+        }
         other => other,
     }
 }
@@ -103,20 +87,12 @@ pub(super) fn clear_ways(
         return foresight.solids.uncover_all();
     }
     for (body, velocity, spin) in bodies.iter().filter(|(body, ..)| body.counts()) {
-        motions
-            .starts
-            .insert(body.entity, (body.isometry(), velocity.0));
+        motions.starts.insert(body.entity, (body.isometry(), velocity.0));
         foresight.clear_way(&body, velocity.0, spin.0);
     }
 }
 
-type Placed<'a> = (
-    &'a Collider,
-    &'a Position,
-    &'a Rotation,
-    &'a ColliderAabb,
-    &'a CollisionLayers,
-);
+type Placed<'a> = (&'a Collider, &'a Position, &'a Rotation, &'a ColliderAabb, &'a CollisionLayers);
 
 /// A crate that leans on a fence gets its speed and meets the fence in the same step, and would
 /// stop the car that rams it. A crate that stands clear has no contact with the fence in that step.
@@ -127,20 +103,13 @@ pub(super) fn follow_pushes(
     (trees, contacts): (Res<ColliderTrees>, Res<ContactGraph>),
     mut foresight: Foresight,
 ) {
-    let is_touched = |collider| {
-        contacts
-            .contact_edges_with(collider)
-            .any(|edge| edge.is_touching())
-    };
+    let is_touched =
+        |collider| contacts.contact_edges_with(collider).any(|edge| edge.is_touching());
     if !foresight.solids.colliders().any(is_touched) {
         return;
     }
-    let moving = awake
-        .iter()
-        .filter(|(_, velocity)| velocity.length() >= LEAST_PUSH);
-    let mut movers: Vec<_> = moving
-        .map(|(entity, velocity)| (entity, velocity.0))
-        .collect();
+    let moving = awake.iter().filter(|(_, velocity)| velocity.length() >= LEAST_PUSH);
+    let mut movers: Vec<_> = moving.map(|(entity, velocity)| (entity, velocity.0)).collect();
     let mut pushed = EntityHashSet::default();
     while let Some((mover, velocity)) = movers.pop() {
         let Ok((mover, _)) = bodies.get(mover) else {
@@ -151,10 +120,7 @@ pub(super) fn follow_pushes(
             let tree = &trees.dynamic_tree;
             tree.aabb_traverse(own.3.grow(Vec3::splat(reach)).into(), |proxy| {
                 let found = tree.get_proxy(proxy).and_then(|proxy| {
-                    Some((
-                        colliders.get(proxy.collider).ok()?,
-                        bodies.get(proxy.body?).ok()?,
-                    ))
+                    Some((colliders.get(proxy.collider).ok()?, bodies.get(proxy.body?).ok()?))
                 });
                 let Some((other, (target, its_velocity))) = found else {
                     return true;

@@ -39,11 +39,7 @@ pub(crate) fn connect(app: &mut App) {
         .add_systems(
             PhysicsSchedule,
             (
-                (
-                    look_ahead::clear_ways,
-                    look_ahead::follow_pushes,
-                    colliders::update,
-                )
+                (look_ahead::clear_ways, look_ahead::follow_pushes, colliders::update)
                     .chain()
                     .in_set(BreakawaySystems::BeforePhysicsStep),
                 (step::measure, step::sweep, step::slow_down)
@@ -55,9 +51,7 @@ pub(crate) fn connect(app: &mut App) {
         .add_systems(
             PostUpdate,
             (
-                host::report_driven
-                    .in_set(BreakawaySystems::Follow)
-                    .after(report_scripted),
+                host::report_driven.in_set(BreakawaySystems::Follow).after(report_scripted),
                 colliders::update.in_set(Showing::Colliders),
             ),
         );

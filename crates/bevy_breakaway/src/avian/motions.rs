@@ -15,12 +15,7 @@ pub(super) struct Motion {
 
 impl Motion {
     pub fn at_rest(at: Isometry3d) -> Self {
-        Self {
-            from: at,
-            to: at,
-            velocity: Vec3::ZERO,
-            mass: 0.0,
-        }
+        Self { from: at, to: at, velocity: Vec3::ZERO, mass: 0.0 }
     }
 
     /// Whether a loose body that moves so is heavy and fast enough for the any-body check.

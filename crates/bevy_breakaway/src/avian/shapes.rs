@@ -54,11 +54,7 @@ impl AvianBodyItem<'_, '_> {
     }
 }
 
-type Part<'a> = (
-    &'a Collider,
-    &'a ColliderTransform,
-    Option<&'a CollisionLayers>,
-);
+type Part<'a> = (&'a Collider, &'a ColliderTransform, Option<&'a CollisionLayers>);
 
 #[derive(SystemParam)]
 pub(super) struct Shapes<'w, 's> {
@@ -73,11 +69,7 @@ impl Shapes<'_, '_> {
             let Ok((collider, offset, layers)) = self.colliders.get(entity) else {
                 continue;
             };
-            if layers
-                .copied()
-                .unwrap_or_default()
-                .interacts_with(self.settings.layers)
-            {
+            if layers.copied().unwrap_or_default().interacts_with(self.settings.layers) {
                 let offset = if entity == body.entity {
                     Isometry3d::IDENTITY
                 } else {
@@ -102,9 +94,7 @@ impl Shapes<'_, '_> {
                 body.mass.value(),
                 pose(motion.from * offset),
             );
-            let mut moved = start
-                .moved_to(pose(motion.to * offset))
-                .with_velocity(motion.velocity);
+            let mut moved = start.moved_to(pose(motion.to * offset)).with_velocity(motion.velocity);
             moved.instigator = body.instigator.map(|instigator| instigator.0);
             moved.is_contact_body = !body.is_loose();
             visit(moved);
@@ -135,10 +125,7 @@ fn convert(shape: &SharedShape, at: Isometry3d, visit: &mut dyn FnMut(Shape, Iso
         _ => {
             let bounds = shape.compute_local_aabb();
             let [min, max] = [bounds.mins, bounds.maxs].map(|corner| Vec3::from(corner.to_array()));
-            visit(
-                Shape::cuboid(max - min),
-                at * Isometry3d::from_translation(min.midpoint(max)),
-            );
+            visit(Shape::cuboid(max - min), at * Isometry3d::from_translation(min.midpoint(max)));
         }
     }
 }

@@ -27,12 +27,7 @@ pub(super) fn measure(
     mut motions: ResMut<Motions>,
     world: Res<BreakawayWorld>,
 ) {
-    let Motions {
-        starts,
-        latest,
-        earlier,
-        must_wake,
-    } = &mut *motions;
+    let Motions { starts, latest, earlier, must_wake } = &mut *motions;
     std::mem::swap(latest, earlier);
     latest.clear();
     *must_wake = false;
@@ -50,20 +45,10 @@ pub(super) fn measure(
         };
         let (start, before) = starts.get(&body.entity).copied().unwrap_or_else(woken);
         // Kinematic bodies are mostly moved between steps; for a dynamic one that is a teleport.
-        let from = last
-            .filter(|_| !body.is_dynamic())
-            .map_or(start, |last| last.to);
-        let velocity = if before.length_squared() > after.length_squared() {
-            before
-        } else {
-            after.0
-        };
-        let motion = Motion {
-            from,
-            to,
-            velocity,
-            mass: body.mass.value(),
-        };
+        let from = last.filter(|_| !body.is_dynamic()).map_or(start, |last| last.to);
+        let velocity =
+            if before.length_squared() > after.length_squared() { before } else { after.0 };
+        let motion = Motion { from, to, velocity, mass: body.mass.value() };
         let has_jumped =
             from.translation.distance(to.translation) > 2.0 * velocity.length() * time.delta_secs();
         *must_wake |= body.is_loose()
@@ -104,11 +89,7 @@ pub(super) fn sweep(
     if motions.must_wake || scripted.has_ticked {
         world.wake_any_body_check(&mut host);
     }
-    hits.0.extend(
-        world
-            .after_physics_step(step, &mut host)
-            .unwrap_or_default(),
-    );
+    hits.0.extend(world.after_physics_step(step, &mut host).unwrap_or_default());
 }
 
 pub(super) fn slow_down(

@@ -18,10 +18,7 @@ pub(crate) fn report_client_body(
     // A client that has left, or a peer that is no authority, is nothing to speak of.
     if let Err(error @ Error::InvalidInput(_)) = world.report_client_body(client_id(driver.0), body)
     {
-        warn_once!(
-            "the body of client {} supports no claims: {error}",
-            driver.0
-        );
+        warn_once!("the body of client {} supports no claims: {error}", driver.0);
     }
 }
 

@@ -22,8 +22,7 @@ pub use scripted::ScriptedBody;
 pub(crate) use scripted::ScriptedPaths;
 
 pub(crate) fn plugin(app: &mut App) {
-    app.init_resource::<ScriptedPaths>()
-        .add_observer(driven::forget);
+    app.init_resource::<ScriptedPaths>().add_observer(driven::forget);
 }
 
 pub(crate) fn follow() -> ScheduleConfigs<ScheduleSystem> {

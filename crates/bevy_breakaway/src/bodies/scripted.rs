@@ -29,11 +29,7 @@ pub struct ScriptedBody {
 impl ScriptedBody {
     /// A body at rest.
     pub fn new(shape: Shape, mass: f32) -> Self {
-        Self {
-            shape,
-            mass,
-            velocity: Vec3::ZERO,
-        }
+        Self { shape, mass, velocity: Vec3::ZERO }
     }
 
     /// With this velocity.
@@ -93,19 +89,12 @@ pub(super) fn sweep(
             }
         }
     }
-    let has_loose = paths
-        .bodies
-        .iter()
-        .any(|body| !body.is_contact_body && body.speed() > 0.0);
+    let has_loose = paths.bodies.iter().any(|body| !body.is_contact_body && body.speed() > 0.0);
     // Once more after the last has stopped, to end the tick.
     paths.has_ticked = std::mem::replace(&mut paths.had_loose, has_loose) || has_loose;
     if paths.has_ticked {
         world.wake_any_body_check(&mut paths.bodies);
-        hits.extend(
-            world
-                .after_physics_step(step, &mut paths.bodies)
-                .unwrap_or_default(),
-        );
+        hits.extend(world.after_physics_step(step, &mut paths.bodies).unwrap_or_default());
     }
     for hit in hits {
         let entity = entity(hit.body.0);

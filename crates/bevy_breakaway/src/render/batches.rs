@@ -70,26 +70,16 @@ impl Batches {
         let Some(batch) = self.batches.get_mut(&batch_entity) else {
             return;
         };
-        let (is_mirrored, part) = (
-            is_mirrored(at.scale),
-            UnitPart {
-                set: batch.set_entity,
-                unit,
-            },
-        );
+        let (is_mirrored, part) = (is_mirrored(at.scale), UnitPart { set: batch.set_entity, unit });
         let entities = match batch.spares[usize::from(is_mirrored)].pop() {
             Some(entities) => {
                 for &entity in &entities {
-                    commands
-                        .entity(entity)
-                        .try_insert((at, part, Visibility::Inherited));
+                    commands.entity(entity).try_insert((at, part, Visibility::Inherited));
                 }
                 entities
             }
             None => {
-                let surfaces = wardrobe
-                    .surfaces(&batch.level, batch.model, is_mirrored)
-                    .iter();
+                let surfaces = wardrobe.surfaces(&batch.level, batch.model, is_mirrored).iter();
                 surfaces
                     .map(|surface| {
                         commands
@@ -105,19 +95,8 @@ impl Batches {
                     .collect()
             }
         };
-        let drawn = Drawn {
-            batch: batch_entity,
-            is_mirrored,
-            entities,
-            survey,
-        };
-        self.drawn.insert(
-            breakaway::UnitPart {
-                set: batch.set,
-                unit,
-            },
-            drawn,
-        );
+        let drawn = Drawn { batch: batch_entity, is_mirrored, entities, survey };
+        self.drawn.insert(breakaway::UnitPart { set: batch.set, unit }, drawn);
     }
 
     pub fn hide(&mut self, part: breakaway::UnitPart, commands: &mut Commands) {
@@ -159,10 +138,7 @@ fn release(batches: &mut EntityHashMap<Batch>, drawn: Drawn, commands: &mut Comm
             }
             spares.push(drawn.entities);
         }
-        None => drawn
-            .entities
-            .into_iter()
-            .for_each(|entity| commands.entity(entity).try_despawn()),
+        None => drawn.entities.into_iter().for_each(|entity| commands.entity(entity).try_despawn()),
     }
 }
 
@@ -179,15 +155,8 @@ pub(super) fn make_batches(
     {
         return;
     }
-    let is_reloaded = |set| {
-        world
-            .set_entity(set)
-            .is_none_or(|entity| loaded.contains(entity))
-    };
-    batches.drop_sets(
-        |set| world.prop_set(set).is_err() || is_reloaded(set),
-        &mut commands,
-    );
+    let is_reloaded = |set| world.set_entity(set).is_none_or(|entity| loaded.contains(entity));
+    batches.drop_sets(|set| world.prop_set(set).is_err() || is_reloaded(set), &mut commands);
     for (set_entity, level) in &loaded {
         let Ok(set) = world.set_id(set_entity) else {
             continue;
@@ -195,23 +164,14 @@ pub(super) fn make_batches(
         let made = world.set_instance_slots(set, |slot| {
             let entity = commands
                 .spawn((
-                    PropBatch {
-                        definition: slot.definition,
-                        level: slot.level,
-                    },
+                    PropBatch { definition: slot.definition, level: slot.level },
                     ChildOf(set_entity),
                 ))
                 .id();
             let model = slot.mesh.map_or(Model::Box(slot.definition), Model::Mesh);
             batches.batches.insert(
                 entity,
-                Batch {
-                    set,
-                    set_entity,
-                    level: level.level.clone(),
-                    model,
-                    spares: default(),
-                },
+                Batch { set, set_entity, level: level.level.clone(), model, spares: default() },
             );
             primitive(entity)
         });

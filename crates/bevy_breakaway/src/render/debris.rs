@@ -49,28 +49,16 @@ pub(super) fn show_debris(
         };
         for (&placement, &unit) in batch.placements.iter().zip(batch.units) {
             let at = transform(placement);
-            let mut key = Key {
-                set: batch.set,
-                unit,
-                piece: batch.piece,
-                mesh: batch.mesh,
-                copy: 0,
-            };
-            while pieces
-                .live
-                .get(&key)
-                .is_some_and(|(_, seen)| *seen == frame)
-            {
+            let mut key =
+                Key { set: batch.set, unit, piece: batch.piece, mesh: batch.mesh, copy: 0 };
+            while pieces.live.get(&key).is_some_and(|(_, seen)| *seen == frame) {
                 key.copy += 1;
             }
             let (entities, seen) = pieces.live.entry(key).or_insert_with(|| {
-                let surfaces = wardrobe
-                    .surfaces(level, Model::Mesh(batch.mesh), is_mirrored(at.scale))
-                    .iter();
+                let surfaces =
+                    wardrobe.surfaces(level, Model::Mesh(batch.mesh), is_mirrored(at.scale)).iter();
                 let spawned = surfaces.map(|surface| {
-                    commands
-                        .spawn((DebrisPiece, surface.clone(), at, Visibility::Inherited))
-                        .id()
+                    commands.spawn((DebrisPiece, surface.clone(), at, Visibility::Inherited)).id()
                 });
                 (spawned.collect(), frame)
             });
@@ -83,8 +71,6 @@ pub(super) fn show_debris(
         }
     }
     for (_, (entities, _)) in pieces.live.extract_if(|_, (_, seen)| *seen != frame) {
-        entities
-            .into_iter()
-            .for_each(|entity| commands.entity(entity).try_despawn());
+        entities.into_iter().for_each(|entity| commands.entity(entity).try_despawn());
     }
 }

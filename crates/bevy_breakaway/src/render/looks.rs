@@ -44,8 +44,7 @@ impl Looks {
     /// Lets go of the meshes and materials of every other level.
     pub fn keep_only<'a>(&mut self, used: impl Iterator<Item = &'a Arc<Level>>) {
         let mut before = std::mem::take(&mut self.0);
-        self.0
-            .extend(used.filter_map(|level| before.remove_entry(&Arc::as_ptr(level).addr())));
+        self.0.extend(used.filter_map(|level| before.remove_entry(&Arc::as_ptr(level).addr())));
     }
 }
 
@@ -59,16 +58,8 @@ pub(super) struct Wardrobe<'w> {
 
 impl Wardrobe<'_> {
     pub fn surfaces(&mut self, level: &Arc<Level>, model: Model, is_mirrored: bool) -> &[Surface] {
-        let new = || LevelLooks {
-            _level: level.clone(),
-            models: default(),
-            materials: default(),
-        };
-        let looks = self
-            .looks
-            .0
-            .entry(Arc::as_ptr(level).addr())
-            .or_insert_with(new);
+        let new = || LevelLooks { _level: level.clone(), models: default(), materials: default() };
+        let looks = self.looks.0.entry(Arc::as_ptr(level).addr()).or_insert_with(new);
         looks.models.entry((model, is_mirrored)).or_insert_with(|| {
             let surface = |part: &MeshPart| {
                 let mesh = mesh_for(level, part, is_mirrored)?;
@@ -101,15 +92,9 @@ impl Wardrobe<'_> {
                 }
             };
             if mesh.is_none() {
-                warn!(
-                    "a definition of level `{}` names a mesh that the level lacks",
-                    level.name
-                );
+                warn!("a definition of level `{}` names a mesh that the level lacks", level.name);
             }
-            mesh.into_iter()
-                .flat_map(|mesh| &mesh.parts)
-                .filter_map(surface)
-                .collect()
+            mesh.into_iter().flat_map(|mesh| &mesh.parts).filter_map(surface).collect()
         })
     }
 }
@@ -124,16 +109,11 @@ fn mesh_for(level: &Level, part: &MeshPart, is_mirrored: bool) -> Option<Mesh> {
         }
         return None;
     };
-    let material = part
-        .material
-        .and_then(|index| level.materials.get(index as usize));
+    let material = part.material.and_then(|index| level.materials.get(index as usize));
     if material.is_some_and(|material| material.normal_texture.is_some())
         && let Err(error) = mesh.generate_tangents()
     {
-        warn!(
-            "a mesh of level `{}` is drawn without its normal map: {error}",
-            level.name
-        );
+        warn!("a mesh of level `{}` is drawn without its normal map: {error}", level.name);
     }
     if is_mirrored {
         mesh.invert_winding().ok()?;

@@ -29,9 +29,8 @@ impl Materials {
     ) -> Handle<StandardMaterial> {
         let make = || {
             let plain = content::Material::default();
-            let material = index
-                .and_then(|index| level.materials.get(index as usize))
-                .unwrap_or(&plain);
+            let material =
+                index.and_then(|index| level.materials.get(index as usize)).unwrap_or(&plain);
             materials.add(convert(material, |texture, is_srgb| {
                 let texture = texture?;
                 let made = self.images.entry((texture.image, texture.sampler, is_srgb));
@@ -56,18 +55,10 @@ fn convert(
         material.emissive_texture,
         material.metallic_roughness_texture,
     ];
-    let uv_transform = textures
-        .iter()
-        .flatten()
-        .next()
-        .map_or(Affine2::IDENTITY, |texture| {
-            let content::TextureTransform {
-                offset,
-                rotation,
-                scale,
-            } = texture.transform;
-            Affine2::from_scale_angle_translation(scale.into(), -rotation, offset.into())
-        });
+    let uv_transform = textures.iter().flatten().next().map_or(Affine2::IDENTITY, |texture| {
+        let content::TextureTransform { offset, rotation, scale } = texture.transform;
+        Affine2::from_scale_angle_translation(scale.into(), -rotation, offset.into())
+    });
     StandardMaterial {
         base_color: LinearRgba::from_f32_array(material.base_color).into(),
         base_color_texture: image(material.base_color_texture, true),
@@ -110,10 +101,7 @@ fn decode(level: &Level, texture: &Texture, is_srgb: bool) -> Option<Image> {
         mipmap_filter: filter(texture.sampler.mipmap_filter.unwrap_or(Filter::Nearest)),
         ..default()
     });
-    let (kind, formats) = (
-        ImageType::MimeType(&encoded.mime_type),
-        CompressedImageFormats::NONE,
-    );
+    let (kind, formats) = (ImageType::MimeType(&encoded.mime_type), CompressedImageFormats::NONE);
     Image::from_buffer(
         &encoded.bytes,
         kind,

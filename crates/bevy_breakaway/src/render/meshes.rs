@@ -19,12 +19,9 @@ pub fn to_bevy_mesh(part: &MeshPart) -> Option<Mesh> {
     if part.indices.is_empty() || !attributes_fit || !indices_fit {
         return None;
     }
-    let mut mesh = Mesh::new(
-        PrimitiveTopology::TriangleList,
-        RenderAssetUsages::default(),
-    )
-    .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, part.positions.clone())
-    .with_inserted_indices(Indices::U32(part.indices.clone()));
+    let mut mesh = Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::default())
+        .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, part.positions.clone())
+        .with_inserted_indices(Indices::U32(part.indices.clone()));
     if !part.uvs.is_empty() {
         mesh.insert_attribute(Mesh::ATTRIBUTE_UV_0, part.uvs.clone());
     }

@@ -32,8 +32,7 @@ pub(crate) fn is_possible(app: &App) -> bool {
 
 /// The settings are there even if nothing is drawn, so that a server runs the same game code.
 pub(crate) fn connect(app: &mut App, draws: bool) {
-    app.init_resource::<DrawSettings>()
-        .init_resource::<Overlay>();
+    app.init_resource::<DrawSettings>().init_resource::<Overlay>();
     if !draws {
         return;
     }
@@ -43,14 +42,8 @@ pub(crate) fn connect(app: &mut App, draws: bool) {
         .add_systems(
             PostUpdate,
             (
-                settings::find_viewers
-                    .in_set(BreakawaySystems::Update)
-                    .before(update_core),
-                (
-                    batches::make_batches,
-                    streaming::show_near_units,
-                    debris::show_debris,
-                )
+                settings::find_viewers.in_set(BreakawaySystems::Update).before(update_core),
+                (batches::make_batches, streaming::show_near_units, debris::show_debris)
                     .chain()
                     .in_set(Showing::Meshes),
             ),

@@ -29,10 +29,7 @@ pub struct Overlay {
 
 impl Default for Overlay {
     fn default() -> Self {
-        Self {
-            is_on: false,
-            distance: 60.0,
-        }
+        Self { is_on: false, distance: 60.0 }
     }
 }
 
@@ -54,11 +51,7 @@ pub(super) fn draw(
     }
     for set in world.sets() {
         if let Some(region) = world.any_body_region(set) {
-            let color = if world.is_any_body_tick_on(set) {
-                css::MAGENTA
-            } else {
-                css::GRAY
-            };
+            let color = if world.is_any_body_tick_on(set) { css::MAGENTA } else { css::GRAY };
             gizmos.cube(unit_cube_to(&region), color);
         }
     }
@@ -70,11 +63,7 @@ fn draw_unit(
     world: &BreakawayWorld,
 ) -> Option<()> {
     world.for_each_hit_box_of(part, |hit_box| {
-        let color = if hit_box.is_solid {
-            css::DODGER_BLUE
-        } else {
-            css::LIME
-        };
+        let color = if hit_box.is_solid { css::DODGER_BLUE } else { css::LIME };
         gizmos.cube(
             transform(hit_box.pose).with_scale(Vec3::from(hit_box.half_extents) * 2.0),
             color,
@@ -87,10 +76,7 @@ fn draw_unit(
     } else if props.confirmed_unit_level(part.unit) > 0 {
         gizmos.cube(outline, css::RED);
     }
-    for linked in props
-        .linked_units(part.unit)
-        .iter()
-        .filter_map(|&unit| outline_of(&props, unit))
+    for linked in props.linked_units(part.unit).iter().filter_map(|&unit| outline_of(&props, unit))
     {
         // Over the top, or it would be hidden inside the two units.
         let top = |outline: Transform| outline.transform_point(Vec3::Y * 0.5) + Vec3::Y * 0.15;

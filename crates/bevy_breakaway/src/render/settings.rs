@@ -27,10 +27,7 @@ impl Default for DrawSettings {
 impl DrawSettings {
     /// Settings from their parts.
     pub fn new(max_distance: f32, distance_per_size: f32) -> Self {
-        Self {
-            max_distance,
-            distance_per_size,
-        }
+        Self { max_distance, distance_per_size }
     }
 }
 
@@ -57,9 +54,7 @@ pub(super) fn find_viewers(
     let active = cameras.iter().filter(|(_, camera)| camera.is_active);
     let places = active.map(|(entity, _)| whereabouts.transform(entity).translation);
     viewers.0.clear();
-    viewers
-        .0
-        .extend(places.filter(|place| place.abs().cmple(Vec3::splat(MAX_COORDINATE)).all()));
+    viewers.0.extend(places.filter(|place| place.abs().cmple(Vec3::splat(MAX_COORDINATE)).all()));
     // They are in range, which is all that the core asks.
     _ = world.set_viewers(&viewers.0.iter().map(Vec3::to_array).collect::<Vec<_>>());
 }

@@ -47,18 +47,12 @@ impl Stage<'_, '_> {
     /// Gives a unit entities if it is shown and near enough, or notes that it still is.
     fn consider(&mut self, part: UnitPart, survey: u32, world: &BreakawayWorld) -> Option<()> {
         let props = world.prop_set(part.set).ok()?;
-        let (definition, placement) = (
-            props.unit_definition(part.unit)?,
-            props.unit_placement(part.unit)?,
-        );
+        let (definition, placement) =
+            (props.unit_definition(part.unit)?, props.unit_placement(part.unit)?);
         let size = (Vec3::from(definition.bounds.size()) * Vec3::from(placement.scale)).length();
-        let middle = props
-            .pose()
-            .transform_point(placement.transform_point(definition.bounds.center()));
-        let reach = self
-            .settings
-            .max_distance
-            .min(size * self.settings.distance_per_size);
+        let middle =
+            props.pose().transform_point(placement.transform_point(definition.bounds.center()));
+        let reach = self.settings.max_distance.min(size * self.settings.distance_per_size);
         let excess = self.viewers.distance_to(middle.into()) - 0.5 * size - reach;
         // One that is drawn stays a little longer, so that it does not blink at the edge.
         if excess > STRIDE * reach {
@@ -98,20 +92,20 @@ pub(super) fn show_near_units(
     while let Some(change) = world.poll_instance_change() {
         match change {
             InstanceChange::Reset { batch, .. } => _ = emptied.insert(entity(batch.0)),
-            InstanceChange::Hide { set, unit, .. } => stage
-                .batches
-                .hide(UnitPart { set, unit }, &mut stage.commands),
+            InstanceChange::Hide { set, unit, .. } => {
+                stage.batches.hide(UnitPart { set, unit }, &mut stage.commands)
+            }
             // After a reset every unit comes, and the survey finds the near ones for less.
-            InstanceChange::Show {
-                set, batch, unit, ..
-            } if !emptied.contains(&entity(batch.0)) => shown.push(UnitPart { set, unit }),
+            InstanceChange::Show { set, batch, unit, .. }
+                if !emptied.contains(&entity(batch.0)) =>
+            {
+                shown.push(UnitPart { set, unit })
+            }
             _ => {}
         }
     }
     if !emptied.is_empty() {
-        stage
-            .batches
-            .hide_where(|batch, _| emptied.contains(&batch), &mut stage.commands);
+        stage.batches.hide_where(|batch, _| emptied.contains(&batch), &mut stage.commands);
     }
     for part in shown.drain(..) {
         stage.consider(part, survey.number, &world);
@@ -150,18 +144,13 @@ pub(super) fn show_near_units(
     let later = if is_urgent {
         0
     } else {
-        survey
-            .cells_left
-            .len()
-            .saturating_sub(CELLS_PER_FRAME * survey.from.len())
+        survey.cells_left.len().saturating_sub(CELLS_PER_FRAME * survey.from.len())
     };
     for cell in survey.cells_left.drain(later..) {
         world.for_each_unit_near(cell, |part| _ = stage.consider(part, number, &world));
     }
     if later == 0 {
-        stage
-            .batches
-            .hide_where(|_, drawn| drawn.survey != number, &mut stage.commands);
+        stage.batches.hide_where(|_, drawn| drawn.survey != number, &mut stage.commands);
     }
 }
 
@@ -169,12 +158,7 @@ fn cells_around(viewer: Vec3, reach: f32) -> impl Iterator<Item = Aabb> {
     let size = Vec3::splat(2.0 * reach) / Vec3::new(CELLS_ACROSS as f32, 1.0, CELLS_ACROSS as f32);
     (0..CELLS_ACROSS * CELLS_ACROSS).map(move |cell| {
         let min = viewer - reach
-            + size
-                * Vec3::new(
-                    (cell % CELLS_ACROSS) as f32,
-                    0.0,
-                    (cell / CELLS_ACROSS) as f32,
-                );
+            + size * Vec3::new((cell % CELLS_ACROSS) as f32, 0.0, (cell / CELLS_ACROSS) as f32);
         Aabb::new(min, min + size)
     })
 }

@@ -22,12 +22,7 @@ pub struct BareUnits {
 impl BareUnits {
     /// Units that are broken at `max_level`, from 1 to 15. Peers know the set by its name.
     pub fn new(name: impl Into<String>, unit_count: u32, max_level: u8) -> Self {
-        Self {
-            name: name.into(),
-            unit_count,
-            max_level,
-            hit_responses: Vec::new(),
-        }
+        Self { name: name.into(), unit_count, max_level, hit_responses: Vec::new() }
     }
 
     /// With one more rule for what weapons do.
@@ -54,7 +49,7 @@ pub(super) fn on_insert(
     loader.load(
         inserted.entity,
         &bare.name,
-        |core| core.add_units(&bare.name),
+        |core| core.add_bare_units(&bare.name),
         |core, set| {
             core.init_units(set, bare.unit_count, bare.max_level)?;
             core.set_hit_responses(set, bare.hit_responses.clone())

@@ -66,11 +66,9 @@ pub(super) fn on_insert(
     for (index, set) in level.sets.iter().enumerate() {
         let mut entity = match present.remove(set.name.as_str()) {
             Some(entity) => commands.entity(entity),
-            None => commands.spawn((
-                OfLevel,
-                Name::new(set.name.clone()),
-                ChildOf(inserted.entity),
-            )),
+            None => {
+                commands.spawn((OfLevel, Name::new(set.name.clone()), ChildOf(inserted.entity)))
+            }
         };
         let origin = Transform::from_translation(set.origin.position.into())
             .with_rotation(Quat::from_array(set.origin.rotation));
@@ -78,9 +76,7 @@ pub(super) fn on_insert(
             .insert_if(KeepState, || keeps_state)
             .insert((origin, PropSet::in_level(level, index)));
     }
-    present
-        .into_values()
-        .for_each(|gone| commands.entity(gone).despawn());
+    present.into_values().for_each(|gone| commands.entity(gone).despawn());
 }
 
 pub(super) fn on_remove(

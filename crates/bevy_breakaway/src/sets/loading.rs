@@ -33,11 +33,7 @@ impl Loader<'_, '_> {
         add: impl FnOnce(&mut breakaway::World) -> Result<SetId, Error>,
         lay_out: impl FnOnce(&mut breakaway::World, SetId) -> Result<(), Error>,
     ) -> bool {
-        let current = self
-            .world
-            .sets
-            .id(entity)
-            .filter(|&set| self.world.set_name(set) == Ok(name));
+        let current = self.world.sets.id(entity).filter(|&set| self.world.name_of(set) == Ok(name));
         let set = current.map_or_else(|| self.add(entity, add), Ok);
         match set.and_then(|set| lay_out(&mut self.world, set).map(|()| set)) {
             Ok(set) => {
@@ -60,9 +56,7 @@ impl Loader<'_, '_> {
         let set = add(&mut self.world)?;
         self.unload(entity);
         self.world.sets.insert(entity, set);
-        self.world
-            .bind_primitive(set, primitive(entity), 0..0)
-            .map(|()| set)
+        self.world.bind_primitive(set, primitive(entity), 0..0).map(|()| set)
     }
 
     fn unload(&mut self, entity: Entity) {
@@ -80,8 +74,5 @@ impl Loader<'_, '_> {
 
 pub(super) fn on_remove<C: Component>(removed: On<Remove, C>, mut loader: Loader) {
     loader.unload(removed.entity);
-    loader
-        .commands
-        .entity(removed.entity)
-        .try_remove::<LoadedFrom>();
+    loader.commands.entity(removed.entity).try_remove::<LoadedFrom>();
 }

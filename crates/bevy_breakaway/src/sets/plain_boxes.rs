@@ -18,12 +18,10 @@ pub(super) fn give_pieces(level: &mut Level) {
         let Ok(cut) = fracture(&whole, &FractureSettings::default()) else {
             continue;
         };
-        definition
-            .pieces
-            .extend(cut.pieces.into_iter().filter_map(|piece| {
-                let (min, max) = piece.bounds()?;
-                Some(Piece::new(level.add_mesh(piece), Aabb::new(min, max)))
-            }));
+        definition.pieces.extend(cut.pieces.into_iter().filter_map(|piece| {
+            let (min, max) = piece.bounds()?;
+            Some(Piece::new(level.add_mesh(piece), Aabb::new(min, max)))
+        }));
     }
     level.definitions = definitions.into();
 }

@@ -117,10 +117,7 @@ pub(super) fn on_insert(
         },
     );
     if is_loaded {
-        loader
-            .commands
-            .entity(entity)
-            .try_insert(LoadedFrom(level.clone()));
+        loader.commands.entity(entity).try_insert(LoadedFrom(level.clone()));
     }
 }
 

@@ -12,10 +12,7 @@ fn flagged() -> Definition {
 }
 
 fn culprits(app: &App) -> Vec<RaiseSource> {
-    app.heard::<UnitsRaised>()
-        .iter()
-        .map(|raise| raise.source)
-        .collect()
+    app.heard::<UnitsRaised>().iter().map(|raise| raise.source).collect()
 }
 
 fn any_body(entity: Entity) -> RaiseSource {
@@ -48,10 +45,8 @@ fn a_crate_that_is_too_slow_or_meets_an_unflagged_unit_is_stopped() {
     for (definition, speed) in [(flagged(), 2.0), (panel(), 20.0)] {
         let mut app = app_with(physics);
         app.fence(definition);
-        let thrown = app.spawn((
-            crate_at(Vec3::new(0.0, 0.5, -1.5)),
-            LinearVelocity(Vec3::Z * speed),
-        ));
+        let thrown =
+            app.spawn((crate_at(Vec3::new(0.0, 0.5, -1.5)), LinearVelocity(Vec3::Z * speed)));
         app.frames(60);
         assert!(app.get::<Position>(thrown).z < -0.5);
         assert_eq!(app.changes(), []);
@@ -75,10 +70,7 @@ fn a_shot_that_appears_is_not_missed() {
     let mut app = app_with(physics);
     app.fence(flagged());
     app.frames(3);
-    let shot = app.spawn((
-        crate_at(Vec3::new(0.0, 0.5, -1.5)),
-        LinearVelocity(Vec3::Z * 200.0),
-    ));
+    let shot = app.spawn((crate_at(Vec3::new(0.0, 0.5, -1.5)), LinearVelocity(Vec3::Z * 200.0)));
     app.frames(2);
     assert_eq!(culprits(&app), [any_body(shot)]);
 }
@@ -89,13 +81,7 @@ fn a_running_character_breaks_through_and_a_walking_one_is_stopped() {
     struct Pace(f32);
 
     fn walk(
-        mut walkers: Query<(
-            Entity,
-            &Pace,
-            &Collider,
-            &mut Transform,
-            &mut LinearVelocity,
-        )>,
+        mut walkers: Query<(Entity, &Pace, &Collider, &mut Transform, &mut LinearVelocity)>,
         mover: MoveAndSlide,
         time: Res<Time>,
     ) {
@@ -125,18 +111,10 @@ fn a_running_character_breaks_through_and_a_walking_one_is_stopped() {
             Collider::capsule(0.3, 1.0),
             Mass(80.0),
         );
-        let walker = app.spawn((
-            body,
-            Character,
-            Pace(pace),
-            Transform::from_xyz(0.0, 0.8, -1.5),
-        ));
+        let walker = app.spawn((body, Character, Pace(pace), Transform::from_xyz(0.0, 0.8, -1.5)));
         app.frames(64);
         assert_eq!(app.get::<Position>(walker).z > 0.0, passes, "at {pace} m/s");
-        assert_eq!(
-            culprits(&app),
-            Vec::from_iter(passes.then(|| any_body(walker)))
-        );
+        assert_eq!(culprits(&app), Vec::from_iter(passes.then(|| any_body(walker))));
     }
 }
 
@@ -155,18 +133,15 @@ fn scripted_bodies_break_units_with_or_without_avian_and_beside_its_bodies() {
         let contact = app.spawn((body, ContactBody, Transform::from_xyz(4.0, 0.5, -1.0)));
         let loose = app.spawn((body, Transform::from_xyz(8.0, 0.5, -2.0)));
         app.frames(20);
-        let mut expected = vec![
-            RaiseSource::ContactBody(BodyId(contact.to_bits())),
-            any_body(loose),
-        ];
+        let mut expected =
+            vec![RaiseSource::ContactBody(BodyId(contact.to_bits())), any_body(loose)];
         assert_eq!(app.get::<ScriptedBody>(loose).velocity.z, 5.0);
         if has_avian {
             // Far from the fence, this one keeps putting the check to sleep.
             app.insert(loose, Transform::from_xyz(0.0, 0.0, 5000.0));
-            expected.push(any_body(app.spawn((
-                crate_at(Vec3::new(0.0, 0.5, -2.0)),
-                LinearVelocity(Vec3::Z * 10.0),
-            ))));
+            expected.push(any_body(
+                app.spawn((crate_at(Vec3::new(0.0, 0.5, -2.0)), LinearVelocity(Vec3::Z * 10.0))),
+            ));
             app.frames(20);
         }
         assert_eq!(culprits(&app), expected);

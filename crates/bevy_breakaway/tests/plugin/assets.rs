@@ -33,11 +33,7 @@ fn folder() -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
     fs::create_dir(folder.path().join("town")).unwrap();
     fs::write(folder.path().join("town/level.toml"), LEVEL).unwrap();
-    fs::write(
-        folder.path().join("town/yard.csv"),
-        "kind,x,y,z\ncone,0,0,0\ncone,3,0,0\n",
-    )
-    .unwrap();
+    fs::write(folder.path().join("town/yard.csv"), "kind,x,y,z\ncone,0,0,0\ncone,3,0,0\n").unwrap();
     fs::write(folder.path().join("props.toml"), props(5)).unwrap();
     folder
 }
@@ -51,10 +47,7 @@ fn load(app: &App, path: &'static str) -> Handle<LevelAsset> {
 fn wait_until(app: &mut App, is_done: impl Fn(&mut App) -> bool) {
     let start = Instant::now();
     while !is_done(app) {
-        assert!(
-            start.elapsed() < Duration::from_secs(60),
-            "it never happened"
-        );
+        assert!(start.elapsed() < Duration::from_secs(60), "it never happened");
         std::thread::sleep(Duration::from_millis(10));
         app.update();
     }
@@ -64,11 +57,7 @@ fn wait_until(app: &mut App, is_done: impl Fn(&mut App) -> bool) {
 fn summary(app: &mut App, name: &str) -> Option<(u32, f32, u32)> {
     let core = app.core();
     let props = core.prop_set(core.find_set(name)?).ok()?;
-    Some((
-        props.unit_count(),
-        props.definitions()[0].mass,
-        props.damaged_unit_count(),
-    ))
+    Some((props.unit_count(), props.definitions()[0].mass, props.damaged_unit_count()))
 }
 
 #[test]
@@ -76,11 +65,7 @@ fn a_level_follows_edits_to_any_of_its_files_and_outlives_a_bad_one() {
     let folder = folder();
     let mut app = app_in(folder.path(), true);
     app.spawn(LevelRoot::from(load(&app, "town/level.toml")));
-    app.spawn(PropSet::with_definitions_of(
-        "coded",
-        load(&app, "props.toml"),
-        row(4),
-    ));
+    app.spawn(PropSet::with_definitions_of("coded", load(&app, "props.toml"), row(4)));
     wait_until(&mut app, |app| {
         summary(app, "yard") == Some((2, 5.0, 0)) && summary(app, "coded") == Some((4, 5.0, 0))
     });
@@ -92,21 +77,10 @@ fn a_level_follows_edits_to_any_of_its_files_and_outlives_a_bad_one() {
         summary(app, "yard") == Some((2, 9.0, 1)) && summary(app, "coded") == Some((4, 9.0, 0))
     });
 
-    fs::write(
-        folder.path().join("town/yard.csv"),
-        "kind,x,y,z\nconr,0,0,0\n",
-    )
-    .unwrap();
-    wait_until(&mut app, |app| {
-        !app.heard::<AssetLoadFailedEvent<LevelAsset>>().is_empty()
-    });
-    let error = app.heard::<AssetLoadFailedEvent<LevelAsset>>()[0]
-        .error
-        .to_string();
-    assert!(
-        error.contains("yard.csv") && error.contains("conr"),
-        "{error}"
-    );
+    fs::write(folder.path().join("town/yard.csv"), "kind,x,y,z\nconr,0,0,0\n").unwrap();
+    wait_until(&mut app, |app| !app.heard::<AssetLoadFailedEvent<LevelAsset>>().is_empty());
+    let error = app.heard::<AssetLoadFailedEvent<LevelAsset>>()[0].error.to_string();
+    assert!(error.contains("yard.csv") && error.contains("conr"), "{error}");
     assert_eq!(summary(&mut app, "yard"), Some((2, 9.0, 1)));
 
     fs::write(
@@ -123,18 +97,12 @@ fn a_level_cannot_read_outside_the_asset_folder() {
     let mut app = app_in(&folder.path().join("town"), false);
     let level = load(&app, "level.toml");
     wait_until(&mut app, |app| {
-        app.world()
-            .resource::<AssetServer>()
-            .load_state(&level)
-            .is_failed()
+        app.world().resource::<AssetServer>().load_state(&level).is_failed()
     });
     let LoadState::Failed(error) = app.world().resource::<AssetServer>().load_state(&level) else {
         unreachable!()
     };
-    assert!(
-        error.to_string().contains("outside the asset folder"),
-        "{error}"
-    );
+    assert!(error.to_string().contains("outside the asset folder"), "{error}");
 }
 
 #[test]
@@ -148,17 +116,9 @@ fn helsinki_loads_as_it_does_from_disk_and_is_drawn_with_its_textures() {
     wait_until(&mut app, |app| app.count::<Mesh3d>() > 0);
     let from_disk =
         breakaway_content::Level::load(Path::new(&data).join("helsinki/level.toml")).unwrap();
-    let level = app
-        .world()
-        .resource::<Assets<LevelAsset>>()
-        .get(&handle)
-        .unwrap();
+    let level = app.world().resource::<Assets<LevelAsset>>().get(&handle).unwrap();
     assert!(level.sets == from_disk.sets && level.definitions == from_disk.definitions);
     assert!(app.count::<Mesh3d>() < from_disk.unit_count() / 2);
     let materials = app.world().resource::<Assets<StandardMaterial>>();
-    assert!(
-        materials
-            .iter()
-            .any(|(_, material)| material.base_color_texture.is_some())
-    );
+    assert!(materials.iter().any(|(_, material)| material.base_color_texture.is_some()));
 }

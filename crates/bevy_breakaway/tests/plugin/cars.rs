@@ -21,10 +21,7 @@ fn a_car_keeps_its_speed_through_a_panel_wherever_in_a_step_they_meet() {
             for _ in 0..10 {
                 app.update();
                 let velocity = app.get::<LinearVelocity>(car).0;
-                assert!(
-                    velocity.z > speed * KEPT - 0.01,
-                    "{speed} m/s fell to {velocity}"
-                );
+                assert!(velocity.z > speed * KEPT - 0.01, "{speed} m/s fell to {velocity}");
             }
             let velocity = app.get::<LinearVelocity>(car).0;
             assert!(
@@ -58,14 +55,9 @@ fn an_overlap_unit_costs_no_speed_and_the_break_is_blamed_on_the_instigator() {
     let car = app.spawn((car(1.0, 20.0), ContactBody, Instigator(7)));
     app.frames(20);
     assert_eq!(app.get::<LinearVelocity>(car).z, 20.0);
-    let [raise] = app.heard::<UnitsRaised>() else {
-        panic!("not one raise")
-    };
+    let [raise] = app.heard::<UnitsRaised>() else { panic!("not one raise") };
     assert_eq!((raise.entity, raise.impact.instigator), (fence, Some(7)));
-    assert_eq!(
-        raise.source,
-        RaiseSource::ContactBody(breakaway::BodyId(car.to_bits()))
-    );
+    assert_eq!(raise.source, RaiseSource::ContactBody(breakaway::BodyId(car.to_bits())));
 }
 
 #[test]
@@ -108,25 +100,15 @@ fn each_kind_of_collider_breaks_what_it_clips_and_not_what_it_misses() {
         (Collider::sphere(1.0), 0.0),
         (Collider::cuboid(2.0, 0.5, 0.5), 0.0),
         (Collider::cylinder(1.0, 0.5), 0.0),
-        (
-            Collider::capsule_endpoints(0.2, Vec3::ZERO, Vec3::X * 0.8),
-            0.0,
-        ),
-        (
-            Collider::compound(vec![(Vec3::X * 0.7, Quat::IDENTITY, Collider::sphere(0.3))]),
-            0.0,
-        ),
+        (Collider::capsule_endpoints(0.2, Vec3::ZERO, Vec3::X * 0.8), 0.0),
+        (Collider::compound(vec![(Vec3::X * 0.7, Quat::IDENTITY, Collider::sphere(0.3))]), 0.0),
         (Collider::sphere(0.25), 0.75),
     ];
     let mut app = app_with(physics);
     let (_, set) = app.fence(breakaway_testkit::scenes::panel());
     for (collider, offset) in colliders {
         for (x, broken) in [(-2.05, 0), (-1.95, 1)] {
-            let body = (
-                RigidBody::Dynamic,
-                Mass(500.0),
-                LinearVelocity(Vec3::Z * 20.0),
-            );
+            let body = (RigidBody::Dynamic, Mass(500.0), LinearVelocity(Vec3::Z * 20.0));
             let part = (collider.clone(), Transform::from_xyz(offset, 0.0, 0.0));
             let feeler = (Collider::sphere(1.5), Sensor);
             let body = app.spawn((
@@ -137,11 +119,7 @@ fn each_kind_of_collider_breaks_what_it_clips_and_not_what_it_misses() {
             ));
             app.frames(14);
             app.world_mut().despawn(body);
-            assert_eq!(
-                app.core().respawn_all_on_authority(set),
-                Ok(broken),
-                "{collider:?} at {x}"
-            );
+            assert_eq!(app.core().respawn_all_on_authority(set), Ok(broken), "{collider:?} at {x}");
         }
     }
 }
@@ -152,11 +130,7 @@ fn a_body_on_other_layers_passes_like_a_ghost() {
     app.world_mut().resource_mut::<ColliderSettings>().layers =
         CollisionLayers::new(0b10, LayerMask::ALL);
     app.fence(panel());
-    let ghost = app.spawn((
-        car(1.0, 20.0),
-        ContactBody,
-        CollisionLayers::new(0b01, 0b01),
-    ));
+    let ghost = app.spawn((car(1.0, 20.0), ContactBody, CollisionLayers::new(0b01, 0b01)));
     app.frames(20);
     assert_eq!(app.get::<LinearVelocity>(ghost).z, 20.0);
     assert_eq!(app.changes(), []);
@@ -190,13 +164,7 @@ fn a_unit_does_not_respawn_inside_a_parked_car() {
     app.smash(set, 5);
     let car = app.spawn(car(-2.0, 0.0));
     app.frames(120);
-    let broken = |app: &mut App| {
-        app.core()
-            .units(set)
-            .unwrap()
-            .damaged_units()
-            .collect::<Vec<_>>()
-    };
+    let broken = |app: &mut App| app.core().units(set).unwrap().damaged_units().collect::<Vec<_>>();
     assert_eq!(broken(&mut app), [0]);
     app.world_mut().despawn(car);
     app.frames(40);

@@ -9,9 +9,7 @@ use breakaway::{Aabb, Stage};
 use crate::support::*;
 
 fn units_with_colliders(app: &mut App) -> Vec<u32> {
-    let mut colliders = app
-        .world_mut()
-        .query_filtered::<&UnitPart, With<UnitCollider>>();
+    let mut colliders = app.world_mut().query_filtered::<&UnitPart, With<UnitCollider>>();
     let mut units: Vec<_> = colliders.iter(app.world()).map(|part| part.unit).collect();
     units.sort_unstable();
     units
@@ -21,11 +19,7 @@ fn units_with_colliders(app: &mut App) -> Vec<u32> {
 fn only_standing_solid_units_near_a_body_have_colliders() {
     let mut app = app_with(physics);
     let (fence, set) = app.fence(panel());
-    app.spawn(PropSet::new(
-        "hedge",
-        [breakaway_testkit::scenes::panel()],
-        row(10),
-    ));
+    app.spawn(PropSet::new("hedge", [breakaway_testkit::scenes::panel()], row(10)));
     app.frames(2);
     assert_eq!(app.count::<UnitCollider>(), 0);
 
@@ -72,10 +66,7 @@ fn a_collider_stands_where_its_unit_does_in_a_turned_set_and_resolves_to_it() {
     let at = Transform::from_xyz(100.0, 0.0, 0.0)
         .with_rotation(Quat::from_rotation_y(std::f32::consts::FRAC_PI_2));
     let set = app.spawn((PropSet::new("fence", [panel()], row(10)), at));
-    let body = app.spawn((
-        crate_at(Vec3::new(98.0, 0.5, -12.0)),
-        LinearVelocity(Vec3::X * 2.0),
-    ));
+    let body = app.spawn((crate_at(Vec3::new(98.0, 0.5, -12.0)), LinearVelocity(Vec3::X * 2.0)));
     app.frames(90);
     assert!((app.get::<Position>(body).x - 99.45).abs() < 0.05);
     let graph = app.world().resource::<ContactGraph>();

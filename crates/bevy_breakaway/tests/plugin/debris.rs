@@ -14,12 +14,8 @@ fn pieces_land_on_avians_ground_and_go_away() {
         physics(app);
         drawing(app);
     });
-    let slab = |top: f32| {
-        (
-            Collider::cuboid(200.0, 1.0, 200.0),
-            Transform::from_xyz(0.0, top - 0.5, 0.0),
-        )
-    };
+    let slab =
+        |top: f32| (Collider::cuboid(200.0, 1.0, 200.0), Transform::from_xyz(0.0, top - 0.5, 0.0));
     app.spawn((slab(-5.0), RigidBody::Static));
     app.spawn((slab(-1.0), RigidBody::Static, Sensor));
     app.spawn((slab(-3.0), RigidBody::Kinematic));
@@ -27,17 +23,10 @@ fn pieces_land_on_avians_ground_and_go_away() {
     app.update();
     app.smash(set, 0);
     app.frames(300);
-    let mut pieces = app
-        .world_mut()
-        .query_filtered::<(&Transform, &Aabb), With<DebrisPiece>>();
-    let heights: Vec<_> = pieces
-        .iter(app.world())
-        .map(|(at, bounds)| (*at * Vec3::from(bounds.center)).y)
-        .collect();
-    assert!(
-        heights.len() >= 4 && heights.iter().all(|y| (-5.0..-4.3).contains(y)),
-        "{heights:?}"
-    );
+    let mut pieces = app.world_mut().query_filtered::<(&Transform, &Aabb), With<DebrisPiece>>();
+    let heights: Vec<_> =
+        pieces.iter(app.world()).map(|(at, bounds)| (*at * Vec3::from(bounds.center)).y).collect();
+    assert!(heights.len() >= 4 && heights.iter().all(|y| (-5.0..-4.3).contains(y)), "{heights:?}");
     app.frames(200);
     assert_eq!(app.count::<DebrisPiece>(), 0);
 }
@@ -46,9 +35,7 @@ fn pieces_land_on_avians_ground_and_go_away() {
 fn a_rollback_takes_its_pieces_back() {
     let mut app = app_with(drawing);
     let (_, set) = app.fence(panel());
-    app.core()
-        .try_break_local(set, 0, Impact::default())
-        .unwrap();
+    app.core().try_break_local(set, 0, Impact::default()).unwrap();
     app.update();
     assert!(app.count::<DebrisPiece>() > 0);
     app.core().cancel_prediction(set, 0).unwrap();

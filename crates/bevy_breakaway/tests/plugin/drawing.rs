@@ -17,25 +17,16 @@ fn drawn(app: &mut App) -> BTreeSet<(u32, u8, Entity)> {
     let mut meshes = app
         .world_mut()
         .query_filtered::<(Entity, &UnitPart, &Visibility, &ChildOf), With<Mesh3d>>();
-    let visible = meshes
-        .iter(app.world())
-        .filter(|mesh| *mesh.2 != Visibility::Hidden);
+    let visible = meshes.iter(app.world()).filter(|mesh| *mesh.2 != Visibility::Hidden);
     visible
         .map(|(entity, part, _, batch)| {
-            (
-                part.unit,
-                app.get::<PropBatch>(batch.parent()).level,
-                entity,
-            )
+            (part.unit, app.get::<PropBatch>(batch.parent()).level, entity)
         })
         .collect()
 }
 
 fn levels(app: &mut App) -> Vec<(u32, u8)> {
-    drawn(app)
-        .into_iter()
-        .map(|(unit, level, _)| (unit, level))
-        .collect()
+    drawn(app).into_iter().map(|(unit, level, _)| (unit, level)).collect()
 }
 
 #[test]
@@ -51,18 +42,13 @@ fn the_units_near_any_camera_are_drawn_and_no_others() {
     let cameras = [(); 2].map(|()| app.spawn(Camera3d::default()));
     app.spawn((
         Camera3d::default(),
-        Camera {
-            is_active: false,
-            ..default()
-        },
+        Camera { is_active: false, ..default() },
         Transform::from_xyz(0.0, 0.0, 150.0),
     ));
     for frame in 0..150 {
         // One glides, and the other jumps about.
-        let places = [
-            Vec3::X * (0.2 * frame as f32 - 100.0),
-            Vec3::Z * (frame / 40) as f32 * -60.0,
-        ];
+        let places =
+            [Vec3::X * (0.2 * frame as f32 - 100.0), Vec3::Z * (frame / 40) as f32 * -60.0];
         (0..2).for_each(|index| {
             app.insert(cameras[index], Transform::from_translation(places[index]))
         });
@@ -91,9 +77,7 @@ fn the_units_near_any_camera_are_drawn_and_no_others() {
         }
         assert!(app.count::<Mesh3d>() <= drawn.len() + 32);
     }
-    cameras
-        .into_iter()
-        .for_each(|camera| _ = app.world_mut().despawn(camera));
+    cameras.into_iter().for_each(|camera| _ = app.world_mut().despawn(camera));
     app.update();
     assert_eq!(levels(&mut app), []);
 }
@@ -125,29 +109,14 @@ fn stages_and_stumps_come_from_their_own_batches_in_the_artists_materials() {
     app.update();
     assert_eq!(levels(&mut app), [(0, 0), (1, 0), (2, 0)]);
 
-    app.core()
-        .raise_unit_level_on_authority(set, 1, Impact::to_level(1))
-        .unwrap();
+    app.core().raise_unit_level_on_authority(set, 1, Impact::to_level(1)).unwrap();
     app.smash(set, 2);
     app.update();
     assert_eq!(levels(&mut app), [(0, 0), (1, 1), (2, 2)]);
     for ((.., entity), height) in drawn(&mut app).into_iter().zip([1.0, 0.8, 0.1]) {
-        assert_eq!(
-            app.get::<bevy::camera::primitives::Aabb>(entity)
-                .half_extents
-                .y
-                * 2.0,
-            height
-        );
-        let material = app
-            .world()
-            .get::<MeshMaterial3d<StandardMaterial>>(entity)
-            .unwrap();
-        let material = app
-            .world()
-            .resource::<Assets<StandardMaterial>>()
-            .get(material)
-            .unwrap();
+        assert_eq!(app.get::<bevy::camera::primitives::Aabb>(entity).half_extents.y * 2.0, height);
+        let material = app.world().get::<MeshMaterial3d<StandardMaterial>>(entity).unwrap();
+        let material = app.world().resource::<Assets<StandardMaterial>>().get(material).unwrap();
         assert_eq!(material.base_color.to_linear(), LinearRgba::RED);
     }
 
@@ -155,9 +124,7 @@ fn stages_and_stumps_come_from_their_own_batches_in_the_artists_materials() {
     app.update();
     assert_eq!(levels(&mut app), [(0, 0), (1, 1), (2, 2), (3, 0)]);
     assert_eq!(app.count::<PropBatch>(), 3);
-    app.core()
-        .set_units(set, &row(2).collect::<Vec<_>>())
-        .unwrap();
+    app.core().set_units(set, &row(2).collect::<Vec<_>>()).unwrap();
     app.core().respawn_all_on_authority(set).unwrap();
     app.update();
     assert_eq!(levels(&mut app), [(0, 0), (1, 0)]);
@@ -167,12 +134,7 @@ fn stages_and_stumps_come_from_their_own_batches_in_the_artists_materials() {
 fn a_mirrored_units_triangles_face_outwards() {
     let mut app = app_with(drawing);
     app.spawn(Camera3d::default());
-    let scales = [
-        [1.0, 1.0, 1.0],
-        [-1.0, 1.0, 1.0],
-        [-1.0, 1.0, -2.0],
-        [-1.0, -1.0, -1.0],
-    ];
+    let scales = [[1.0, 1.0, 1.0], [-1.0, 1.0, 1.0], [-1.0, 1.0, -2.0], [-1.0, -1.0, -1.0]];
     app.spawn(PropSet::new(
         "boxes",
         [panel()],
@@ -181,25 +143,15 @@ fn a_mirrored_units_triangles_face_outwards() {
     app.update();
     assert_eq!(levels(&mut app).len(), 4);
     for (unit, _, entity) in drawn(&mut app) {
-        let (at, mesh) = (
-            app.get::<Transform>(entity),
-            app.world().get::<Mesh3d>(entity).unwrap(),
-        );
+        let (at, mesh) = (app.get::<Transform>(entity), app.world().get::<Mesh3d>(entity).unwrap());
         let mesh = app.world().resource::<Assets<Mesh>>().get(mesh).unwrap();
         let positions = mesh
             .attribute(Mesh::ATTRIBUTE_POSITION)
             .and_then(VertexAttributeValues::as_float3)
             .unwrap();
-        let corners: Vec<_> = mesh
-            .indices()
-            .unwrap()
-            .iter()
-            .map(|index| at * Vec3::from(positions[index]))
-            .collect();
-        let volume: f32 = corners
-            .chunks(3)
-            .map(|t| t[0].dot(t[1].cross(t[2])) / 6.0)
-            .sum();
+        let corners: Vec<_> =
+            mesh.indices().unwrap().iter().map(|index| at * Vec3::from(positions[index])).collect();
+        let volume: f32 = corners.chunks(3).map(|t| t[0].dot(t[1].cross(t[2])) / 6.0).sum();
         assert!(volume > 0.19, "unit {unit} has a volume of {volume}");
     }
 }
@@ -208,11 +160,8 @@ fn a_mirrored_units_triangles_face_outwards() {
 fn a_faulty_mesh_is_left_out_and_the_rest_is_drawn() {
     let triangle = vec![[0.0; 3], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
     let sound = MeshPart::new(triangle.clone(), vec![0, 1, 2]).with_material(Some(99));
-    let parts = vec![
-        MeshPart::new(triangle, vec![0, 1, 7]),
-        sound.clone().with_uvs(vec![[0.0; 2]]),
-        sound,
-    ];
+    let parts =
+        vec![MeshPart::new(triangle, vec![0, 1, 7]), sound.clone().with_uvs(vec![[0.0; 2]]), sound];
     let (mut level, mut definitions) = (Level::new("odd"), [panel(), panel()]);
     definitions[0].mesh = Some(level.add_mesh(LevelMesh::new(parts)));
     definitions[1].mesh = Some(breakaway::MeshId(5));

@@ -15,11 +15,8 @@ fn a_hit_on_a_mesh_finds_the_nearest_unit_part_above_it() {
     );
     let wall = app.spawn(UnitPart { set, unit: 1 });
     let window = app.spawn((UnitPart { set, unit: 2 }, ChildOf(wall)));
-    let (pane, brick, stranger) = (
-        app.spawn(ChildOf(window)),
-        app.spawn(ChildOf(wall)),
-        app.spawn(()),
-    );
+    let (pane, brick, stranger) =
+        (app.spawn(ChildOf(window)), app.spawn(ChildOf(wall)), app.spawn(()));
     let shoot = |app: &mut App, entity| {
         app.call(move |breakaway| {
             breakaway.apply_hit_result_on_authority(entity, &Hit::new("shell", 1.0))
@@ -50,9 +47,7 @@ fn batches_and_what_hangs_from_a_set_lead_to_it() {
     let other = app.spawn(BareUnits::new("house", 20, 1));
     let sign = app.spawn(ChildOf(set));
     app.update();
-    let mut batches = app
-        .world_mut()
-        .query_filtered::<(Entity, &ChildOf), With<PropBatch>>();
+    let mut batches = app.world_mut().query_filtered::<(Entity, &ChildOf), With<PropBatch>>();
     let (batch, parent) = batches.single(app.world()).unwrap();
     assert_eq!(parent.parent(), set);
     app.call(move |breakaway| {

@@ -9,14 +9,9 @@ use crate::support::*;
 
 /// Every third frame's datagrams are lost.
 fn carry(frame: u32, from: &mut App, to: &mut App, sender: PeerEntity) {
-    let mut outgoing = from
-        .world_mut()
-        .resource_mut::<Messages<OutgoingDatagram>>();
+    let mut outgoing = from.world_mut().resource_mut::<Messages<OutgoingDatagram>>();
     for OutgoingDatagram { bytes, .. } in outgoing.drain().filter(|_| !frame.is_multiple_of(3)) {
-        to.world_mut().write_message(IncomingDatagram {
-            from: sender,
-            bytes,
-        });
+        to.world_mut().write_message(IncomingDatagram { from: sender, bytes });
     }
 }
 
@@ -28,10 +23,7 @@ fn a_scripted_car_claims_a_break_over_a_lossy_link() {
     server.fence(panel());
     let remote = server.spawn(RemoteClient::default());
     let body = ScriptedBody::new(Shape::sphere(0.5), CAR_MASS).with_velocity(Vec3::Z * 10.0);
-    let (car, copy) = (
-        client.spawn((body, ContactBody)),
-        server.spawn((body, DrivenBy(remote))),
-    );
+    let (car, copy) = (client.spawn((body, ContactBody)), server.spawn((body, DrivenBy(remote))));
     for frame in 0..200 {
         let at = Transform::from_xyz(4.0, 0.5, frame as f32 * 10.0 * FRAME.as_secs_f32() - 15.0);
         client.insert(car, at);
@@ -46,13 +38,7 @@ fn a_scripted_car_claims_a_break_over_a_lossy_link() {
         carry(frame, &mut server, &mut client, PeerEntity::Authority);
     }
     assert_eq!(client.changes(), [(1, Cause::Predicted, true)]);
-    assert!(
-        client
-            .core()
-            .prop_set(set)
-            .unwrap()
-            .is_unit_confirmed_broken(1)
-    );
+    assert!(client.core().prop_set(set).unwrap().is_unit_confirmed_broken(1));
 
     server.world_mut().despawn(remote);
     assert_eq!(server.core().clients().count(), 0);

@@ -22,12 +22,7 @@ impl Game {
     fn new(definition: Definition, clients: usize) -> Self {
         let mut server = app_with(networked);
         let (_, set) = server.fence(definition.clone());
-        let mut game = Self {
-            server,
-            clients: Vec::new(),
-            set,
-            definition,
-        };
+        let mut game = Self { server, clients: Vec::new(), set, definition };
         (0..clients).for_each(|_| game.join());
         game
     }
@@ -55,11 +50,7 @@ impl Game {
         let driver = **self.clients[0].world().resource::<TestClientEntity>();
         let car = self.clients[0].spawn((car(3.0, 20.0), ContactBody));
         let start = self.clients[0].get::<Transform>(car).translation + offset;
-        let body = (
-            RigidBody::Kinematic,
-            Collider::cuboid(1.8, 1.0, 4.0),
-            Mass(CAR_MASS),
-        );
+        let body = (RigidBody::Kinematic, Collider::cuboid(1.8, 1.0, 4.0), Mass(CAR_MASS));
         let copy = self.server.spawn((
             body,
             DrivenBy(driver),
@@ -77,9 +68,7 @@ impl Game {
 fn confirmed(app: &mut App) -> Vec<u32> {
     let core = app.core();
     let units = core.units(core.find_set("fence").unwrap()).unwrap();
-    (0..units.unit_count())
-        .filter(|&unit| units.confirmed_unit_level(unit) > 0)
-        .collect()
+    (0..units.unit_count()).filter(|&unit| units.confirmed_unit_level(unit) > 0).collect()
 }
 
 #[test]
@@ -90,14 +79,8 @@ fn a_predicted_break_is_confirmed_and_plays_once_on_every_peer() {
     assert_eq!(game.clients[1].changes(), [(0, Cause::Confirmed, true)]);
     assert_eq!(game.server.changes(), [(0, Cause::Confirmed, true)]);
     assert_eq!(confirmed(&mut game.clients[0]), [0]);
-    assert_eq!(
-        game.server.heard::<ClaimReported>()[0].status,
-        ClaimStatus::Accepted
-    );
-    assert_eq!(
-        game.server.heard::<UnitsRaised>()[0].impact.instigator,
-        Some(3)
-    );
+    assert_eq!(game.server.heard::<ClaimReported>()[0].status, ClaimStatus::Accepted);
+    assert_eq!(game.server.heard::<UnitsRaised>()[0].impact.instigator, Some(3));
     assert!(game.clients[0].heard::<UnitsRaised>().is_empty());
 }
 
@@ -109,11 +92,7 @@ fn a_break_that_the_server_does_not_believe_rolls_back() {
         game.clients[0].changes(),
         [(0, Cause::Predicted, true), (0, Cause::RolledBack, false)]
     );
-    let verdict = game.clients[0]
-        .heard::<ClaimReported>()
-        .last()
-        .unwrap()
-        .status;
+    let verdict = game.clients[0].heard::<ClaimReported>().last().unwrap().status;
     assert_eq!(verdict, ClaimStatus::Refused(Refusal::TooFar));
     assert_eq!(game.clients[1].changes(), []);
     assert_eq!(game.server.changes(), []);
@@ -140,12 +119,7 @@ fn a_late_joiner_catches_up_in_silence() {
 #[test]
 fn a_client_does_no_any_body_work_and_hears_of_the_servers() {
     let mut game = Game::new(panel().breaking_from_any_body(), 1);
-    let thrown = || {
-        (
-            crate_at(Vec3::new(0.0, 0.5, -2.0)),
-            LinearVelocity(Vec3::Z * 20.0),
-        )
-    };
+    let thrown = || (crate_at(Vec3::new(0.0, 0.5, -2.0)), LinearVelocity(Vec3::Z * 20.0));
     let on_client = game.clients[0].spawn(thrown());
     for _ in 0..40 {
         game.frames(1);
@@ -154,10 +128,7 @@ fn a_client_does_no_any_body_work_and_hears_of_the_servers() {
         assert!(!core.is_watching_any_body(set) && !core.is_any_body_tick_on(set));
     }
     assert!(game.clients[0].heard::<BodyMetUnit>().is_empty());
-    assert!(
-        game.clients[0].get::<Position>(on_client).z < 0.0,
-        "the panel stops it"
-    );
+    assert!(game.clients[0].get::<Position>(on_client).z < 0.0, "the panel stops it");
     assert_eq!(game.clients[0].changes(), []);
 
     game.server.spawn(thrown());
@@ -196,9 +167,7 @@ fn a_client_that_leaves_plays_alone_and_follows_the_server_again_when_it_rejoins
 fn a_client_hears_nothing_until_it_is_authorized_and_then_within_its_packet_size() {
     // Replicon comes after Breakaway here, which must do as well.
     let guarded = |app: &mut App| {
-        let shared = RepliconSharedPlugin {
-            auth_method: AuthMethod::Custom,
-        };
+        let shared = RepliconSharedPlugin { auth_method: AuthMethod::Custom };
         app.add_plugins((BreakawayPlugin::default(), RepliconPlugins.set(shared)));
     };
     let (mut server, mut client) = (app_with(guarded), app_with(guarded));
@@ -206,19 +175,12 @@ fn a_client_hears_nothing_until_it_is_authorized_and_then_within_its_packet_size
     server.spawn(fence.clone());
     client.spawn(fence);
     let set = server.core().find_set("fence").unwrap();
-    let broken: Vec<_> = (0..20_000u32)
-        .filter(|unit| unit.count_ones() % 2 == 1)
-        .collect();
+    let broken: Vec<_> = (0..20_000u32).filter(|unit| unit.count_ones() % 2 == 1).collect();
     broken.iter().for_each(|&unit| server.smash(set, unit));
     server.connect_client(&mut client);
     let entity = **client.world().resource::<TestClientEntity>();
     server.insert(entity, ConnectedClient { max_size: 300 });
-    let mut game = Game {
-        server,
-        clients: vec![client],
-        set,
-        definition: panel(),
-    };
+    let mut game = Game { server, clients: vec![client], set, definition: panel() };
     game.frames(30);
     assert_eq!(game.server.count::<RemoteClient>(), 0);
     assert_eq!(game.clients[0].core().stats().datagrams_received, 0);

@@ -17,31 +17,20 @@ enum Mode {
 fn an_editor_state_shows_units_intact_and_runs_nothing() {
     let mut app = app_with(|app| {
         physics(app);
-        app.insert_state(Mode::Playing)
-            .set_peer_role_in(Mode::Editing, PeerRole::Preview);
+        app.insert_state(Mode::Playing).set_peer_role_in(Mode::Editing, PeerRole::Preview);
     });
     let (_, set) = app.fence(panel().breaking_from_any_body());
     app.spawn(RemoteClient::default());
     app.smash(set, 3);
-    app.world_mut()
-        .resource_mut::<NextState<Mode>>()
-        .set(Mode::Editing);
+    app.world_mut().resource_mut::<NextState<Mode>>().set(Mode::Editing);
     let car = app.spawn((car(1.0, 20.0), ContactBody));
     app.frames(5);
     assert_eq!(app.core().role(), Role::Preview);
     assert_eq!(app.core().units(set).unwrap().damaged_unit_count(), 0);
     assert!(!app.core().is_watching_any_body(set));
-    assert_eq!(
-        (
-            app.count::<UnitCollider>(),
-            app.get::<LinearVelocity>(car).z
-        ),
-        (0, 20.0)
-    );
+    assert_eq!((app.count::<UnitCollider>(), app.get::<LinearVelocity>(car).z), (0, 20.0));
 
-    app.world_mut()
-        .resource_mut::<NextState<Mode>>()
-        .set(Mode::Playing);
+    app.world_mut().resource_mut::<NextState<Mode>>().set(Mode::Playing);
     app.update();
     assert!(app.core().is_watching_any_body(set));
     assert_eq!(app.core().clients().count(), 1);

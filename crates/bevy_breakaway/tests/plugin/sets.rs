@@ -41,33 +41,24 @@ fn a_change_comes_once_as_a_message_and_once_to_the_sets_observer() {
     app.smash(house, 1);
     app.frames(3);
     assert_eq!(app.world().resource::<Seen>().0, [6]);
-    let heard = app
-        .heard::<UnitLevelChanged>()
-        .iter()
-        .map(|change| (change.entity, change.new_level));
+    let heard =
+        app.heard::<UnitLevelChanged>().iter().map(|change| (change.entity, change.new_level));
     assert_eq!(heard.collect::<Vec<_>>(), [(fence, 1), (other, 2)]);
 }
 
 #[test]
 fn sets_follow_their_levels_transform_on_a_server_that_propagates_none() {
     let mut app = app_with(|_| {});
-    let root = app.spawn((
-        LevelRoot::from(level(&["a", "b"])),
-        Transform::from_xyz(100.0, 0.0, 0.0),
-    ));
+    let root =
+        app.spawn((LevelRoot::from(level(&["a", "b"])), Transform::from_xyz(100.0, 0.0, 0.0)));
     let distance = |app: &mut App, x| {
-        app.core()
-            .cast_ray([x, 0.5, 20.0], Vec3::NEG_Z, 50.0)
-            .map(|hit| hit.distance.round())
+        app.core().cast_ray([x, 0.5, 20.0], Vec3::NEG_Z, 50.0).map(|hit| hit.distance.round())
     };
     assert_eq!(distance(&mut app, 100.0), Some(10.0));
     app.frames(2);
     app.insert(root, Transform::from_xyz(0.0, 0.0, 5.0));
     app.update();
-    assert_eq!(
-        (distance(&mut app, 100.0), distance(&mut app, 0.0)),
-        (None, Some(5.0))
-    );
+    assert_eq!((distance(&mut app, 100.0), distance(&mut app, 0.0)), (None, Some(5.0)));
 }
 
 #[test]
@@ -79,10 +70,7 @@ fn another_level_keeps_the_sets_whose_names_remain() {
     let set = app.core().set_id(b).unwrap();
     app.smash(set, 2);
     app.insert(root, LevelRoot::from(level(&["b", "c"])));
-    assert_eq!(
-        [entity_of(&mut app, "a"), entity_of(&mut app, "b")],
-        [None, Some(b)]
-    );
+    assert_eq!([entity_of(&mut app, "a"), entity_of(&mut app, "b")], [None, Some(b)]);
     assert_eq!(app.count::<PropSet>(), 3);
     assert!(app.core().prop_set(set).unwrap().is_unit_broken(2));
 
@@ -98,11 +86,7 @@ fn a_despawned_set_is_forgotten_unless_it_keeps_its_state() {
         let mut app = app_with(|_| {});
         let spawn = |app: &mut App| {
             let level = LevelRoot::from(level(&["a"]));
-            let root = if keeps {
-                app.spawn((level, KeepState))
-            } else {
-                app.spawn(level)
-            };
+            let root = if keeps { app.spawn((level, KeepState)) } else { app.spawn(level) };
             (root, app.core().find_set("a").unwrap())
         };
         let (root, set) = spawn(&mut app);
@@ -119,16 +103,11 @@ fn a_despawned_set_is_forgotten_unless_it_keeps_its_state() {
 fn a_bad_layout_is_reported_and_changes_nothing() {
     let mut app = app_with(|_| {});
     let (fence, set) = app.fence(panel());
-    app.insert(
-        fence,
-        PropSet::new("fence", [panel()], [Unit::new(9, Placement::IDENTITY)]),
-    );
+    app.insert(fence, PropSet::new("fence", [panel()], [Unit::new(9, Placement::IDENTITY)]));
     let twin = app.spawn(BareUnits::new("fence", 1, 1));
     app.world_mut().despawn(twin);
     app.update();
-    let [bad, duplicate] = app.heard::<SetFailed>() else {
-        panic!("not two failures")
-    };
+    let [bad, duplicate] = app.heard::<SetFailed>() else { panic!("not two failures") };
     assert!(matches!(bad.error, Error::InvalidUnit { unit: 0, .. }) && bad.entity == fence);
     assert!(matches!(duplicate.error, Error::DuplicateSet { .. }) && duplicate.entity == twin);
     assert_eq!(app.core().units(set).unwrap().unit_count(), 10);

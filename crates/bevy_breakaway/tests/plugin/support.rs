@@ -24,8 +24,7 @@ pub fn listen<M: Message + Clone>(app: &mut App) {
     let keep = |mut messages: MessageReader<M>, mut heard: ResMut<Heard<M>>| {
         heard.0.extend(messages.read().cloned())
     };
-    app.insert_resource(Heard::<M>(Vec::new()))
-        .add_systems(Last, keep);
+    app.insert_resource(Heard::<M>(Vec::new())).add_systems(Last, keep);
 }
 
 /// Time and Breakaway, with whatever `plugins` adds before it.
@@ -49,8 +48,7 @@ pub fn app_with(plugins: impl FnOnce(&mut App)) -> App {
 
 /// Avian with no gravity, so that bodies need no ground.
 pub fn physics(app: &mut App) {
-    app.add_plugins((TransformPlugin, PhysicsPlugins::default()))
-        .insert_resource(Gravity::ZERO);
+    app.add_plugins((TransformPlugin, PhysicsPlugins::default())).insert_resource(Gravity::ZERO);
 }
 
 pub fn networked(app: &mut App) {
@@ -61,14 +59,9 @@ pub fn networked(app: &mut App) {
 /// What the drawing systems need, with no GPU.
 pub fn drawing(app: &mut App) {
     if !app.is_plugin_added::<AssetPlugin>() {
-        app.add_plugins(AssetPlugin {
-            watch_for_changes_override: Some(false),
-            ..default()
-        });
+        app.add_plugins(AssetPlugin { watch_for_changes_override: Some(false), ..default() });
     }
-    app.init_asset::<Mesh>()
-        .init_asset::<Image>()
-        .init_asset::<StandardMaterial>();
+    app.init_asset::<Mesh>().init_asset::<Image>().init_asset::<StandardMaterial>();
 }
 
 pub fn panel() -> Definition {
@@ -85,16 +78,8 @@ pub fn row(count: u32) -> impl Iterator<Item = Unit> {
 
 /// With its nose `gap` metres from the first unit of a row, and heading for it.
 pub fn car(gap: f32, speed: f32) -> impl Bundle {
-    let body = (
-        RigidBody::Dynamic,
-        Collider::cuboid(1.8, 1.0, 4.0),
-        Mass(CAR_MASS),
-    );
-    (
-        body,
-        LinearVelocity(Vec3::Z * speed),
-        Transform::from_xyz(0.0, 0.5, -2.05 - gap),
-    )
+    let body = (RigidBody::Dynamic, Collider::cuboid(1.8, 1.0, 4.0), Mass(CAR_MASS));
+    (body, LinearVelocity(Vec3::Z * speed), Transform::from_xyz(0.0, 0.5, -2.05 - gap))
 }
 
 /// A cube of one metre and 100 kg.
@@ -157,9 +142,7 @@ impl TestApp for App {
 
     fn changes(&self) -> Vec<(u32, Cause, bool)> {
         let changes = self.heard::<UnitLevelChanged>().iter();
-        changes
-            .map(|change| (change.unit, change.cause, change.plays))
-            .collect()
+        changes.map(|change| (change.unit, change.cause, change.plays)).collect()
     }
 
     fn count<C: Component>(&mut self) -> usize {

@@ -56,38 +56,25 @@ impl Body {
     /// With this velocity.
     #[must_use]
     pub fn with_velocity(self, velocity: impl Into<[f32; 3]>) -> Self {
-        Self {
-            velocity: velocity.into(),
-            ..self
-        }
+        Self { velocity: velocity.into(), ..self }
     }
 
     /// With its breaks blamed on this instigator.
     #[must_use]
     pub fn by(self, instigator: u32) -> Self {
-        Self {
-            instigator: Some(instigator),
-            ..self
-        }
+        Self { instigator: Some(instigator), ..self }
     }
 
     /// With [`is_contact_body`](Self::is_contact_body).
     #[must_use]
     pub fn as_contact_body(self) -> Self {
-        Self {
-            is_contact_body: true,
-            ..self
-        }
+        Self { is_contact_body: true, ..self }
     }
 
     /// After a step that took it from where it is to `pose`.
     #[must_use]
     pub fn moved_to(self, pose: Pose) -> Self {
-        Self {
-            previous_pose: self.pose,
-            pose,
-            ..self
-        }
+        Self { previous_pose: self.pose, pose, ..self }
     }
 
     /// After a step of `seconds` at its velocity.
@@ -104,20 +91,14 @@ impl Body {
 
     /// The box around its shape at both ends of the step.
     pub fn path_bounds(&self) -> Aabb {
-        self.shape
-            .bounds(&self.previous_pose)
-            .union(&self.shape.bounds(&self.pose))
+        self.shape.bounds(&self.previous_pose).union(&self.shape.bounds(&self.pose))
     }
 
     /// The body with unit quaternions, or none if it holds NaN or is out of range.
     pub(crate) fn checked(&self) -> Option<Self> {
         let is_valid = self.shape.is_valid() && self.mass >= 0.0 && is_in_range(self.velocity);
         let (previous_pose, pose) = (self.previous_pose.checked()?, self.pose.checked()?);
-        is_valid.then_some(Self {
-            previous_pose,
-            pose,
-            ..*self
-        })
+        is_valid.then_some(Self { previous_pose, pose, ..*self })
     }
 
     /// Whether it went farther than any body can, or than its own velocity explains.
@@ -125,10 +106,7 @@ impl Body {
         /// Metres that a solver may push a body out of another, or a character step up.
         const NUDGE: f32 = 0.5;
         let reach = (max_speed * 1.05).min(2.0 * self.speed()) * seconds + NUDGE;
-        self.pose
-            .origin()
-            .distance_squared(self.previous_pose.origin())
-            > reach * reach
+        self.pose.origin().distance_squared(self.previous_pose.origin()) > reach * reach
     }
 }
 
@@ -145,19 +123,13 @@ pub struct Step {
 impl Step {
     /// A step of this length.
     pub fn new(seconds: f32) -> Self {
-        Self {
-            seconds,
-            tick: None,
-        }
+        Self { seconds, tick: None }
     }
 
     /// With a number, so that what breaks in it is remembered for a replay.
     #[must_use]
     pub fn numbered(self, tick: u64) -> Self {
-        Self {
-            tick: Some(tick),
-            ..self
-        }
+        Self { tick: Some(tick), ..self }
     }
 }
 
@@ -176,9 +148,8 @@ pub(crate) fn legs(shape: &Shape, from: Pose, to: Pose) -> impl Iterator<Item = 
     const CORNER_ERROR: f32 = 0.1;
     const MOST: f32 = 16.0;
     // The chord between two unit quaternions is about half the angle.
-    let chord = (from.quat() - to.quat())
-        .length_squared()
-        .min((from.quat() + to.quat()).length_squared());
+    let chord =
+        (from.quat() - to.quat()).length_squared().min((from.quat() + to.quat()).length_squared());
     let corner_travel = 2.0 * (chord * shape.core_and_radius().0.length_squared()).sqrt();
     let count = if corner_travel <= CORNER_ERROR {
         1
@@ -189,16 +160,8 @@ pub(crate) fn legs(shape: &Shape, from: Pose, to: Pose) -> impl Iterator<Item = 
     let motion = (to.origin() - from.origin()) * share;
     (0..count).map(move |index| {
         let start = index as f32 * share;
-        let turned = if index + 1 == count {
-            to.quat()
-        } else {
-            from.quat().lerp(to.quat(), start + share)
-        };
-        Leg {
-            from: Pose::new(from.origin() + motion * index as f32, turned),
-            motion,
-            start,
-            share,
-        }
+        let turned =
+            if index + 1 == count { to.quat() } else { from.quat().lerp(to.quat(), start + share) };
+        Leg { from: Pose::new(from.origin() + motion * index as f32, turned), motion, start, share }
     })
 }

@@ -40,13 +40,7 @@ pub struct ClientBody {
 impl ClientBody {
     /// A body from its parts.
     pub fn new(shape: Shape, mass: f32, pose: Pose) -> Self {
-        Self {
-            id: BodyId(0),
-            shape,
-            mass,
-            pose,
-            instigator: None,
-        }
+        Self { id: BodyId(0), shape, mass, pose, instigator: None }
     }
 
     /// With this id among the client's bodies.
@@ -58,10 +52,7 @@ impl ClientBody {
     /// With its breaks blamed on this instigator.
     #[must_use]
     pub fn by(self, instigator: u32) -> Self {
-        Self {
-            instigator: Some(instigator),
-            ..self
-        }
+        Self { instigator: Some(instigator), ..self }
     }
 }
 
@@ -89,13 +80,7 @@ pub(crate) struct ClientPath {
 impl ClientPath {
     pub(crate) fn new(body: ClientBody) -> Self {
         let bounds = body.shape.bounds(&body.pose);
-        Self {
-            body,
-            bounds,
-            samples: VecDeque::new(),
-            unstamped: vec![body.pose],
-            reach: 0.0,
-        }
+        Self { body, bounds, samples: VecDeque::new(), unstamped: vec![body.pose], reach: 0.0 }
     }
 
     pub(crate) fn report(&mut self, body: ClientBody) {
@@ -116,11 +101,7 @@ impl ClientPath {
                 self.reach = left.max(0.0);
                 left >= 0.0
             });
-            self.samples.push_back(Sample {
-                at: now,
-                pose,
-                follows,
-            });
+            self.samples.push_back(Sample { at: now, pose, follows });
         }
         while self.samples.len() > MOST_POSES
             || self.samples.front().is_some_and(|s| s.at + window < now)
@@ -131,10 +112,7 @@ impl ClientPath {
 
     pub(crate) fn shift(&mut self, offset: Vec3) {
         let poses = self.samples.iter_mut().map(|sample| &mut sample.pose);
-        for pose in poses
-            .chain(&mut self.unstamped)
-            .chain([&mut self.body.pose])
-        {
+        for pose in poses.chain(&mut self.unstamped).chain([&mut self.body.pose]) {
             pose.position = (pose.origin() + offset).into();
         }
         self.bounds = self.body.shape.bounds(&self.body.pose);
@@ -144,13 +122,7 @@ impl ClientPath {
     pub(crate) fn moves_since(&self, since: Millis) -> impl Iterator<Item = (usize, Pose, Pose)> {
         (1..self.samples.len())
             .filter(move |&index| self.samples[index].follows && self.samples[index].at >= since)
-            .map(|index| {
-                (
-                    index,
-                    self.samples[index - 1].pose,
-                    self.samples[index].pose,
-                )
-            })
+            .map(|index| (index, self.samples[index - 1].pose, self.samples[index].pose))
     }
 
     /// The velocity at a move: the faster of the averages up to it and on from it.

@@ -39,14 +39,7 @@ impl ReplayLog {
         if self.breaks.len() == MOST_BREAKS {
             self.forget_oldest();
         }
-        self.breaks.push_back(Break {
-            body,
-            part,
-            level_before,
-            tick,
-            at,
-            is_undone: false,
-        });
+        self.breaks.push_back(Break { body, part, level_before, tick, at, is_undone: false });
     }
 
     /// A step past those that are replayed ends the replay: what it did not meet again is gone.
@@ -56,31 +49,24 @@ impl ReplayLog {
         };
         self.latest_tick = tick;
         if std::mem::take(&mut self.undone) > 0 {
-            self.breaks
-                .iter_mut()
-                .for_each(|broken| broken.is_undone = false);
+            self.breaks.iter_mut().for_each(|broken| broken.is_undone = false);
         }
     }
 
     pub(crate) fn rewind_to(&mut self, tick: u64) {
-        self.breaks
-            .iter_mut()
-            .for_each(|broken| broken.is_undone |= broken.tick >= tick);
+        self.breaks.iter_mut().for_each(|broken| broken.is_undone |= broken.tick >= tick);
         self.undone = self.breaks.iter().filter(|broken| broken.is_undone).count();
     }
 
     /// The level at which a unit still stands in this body's replay.
     pub(crate) fn level_in_replay(&self, body: BodyId, part: UnitPart) -> Option<u8> {
-        self.find_undone(body, part)
-            .map(|index| self.breaks[index].level_before)
+        self.find_undone(body, part).map(|index| self.breaks[index].level_before)
     }
 
     /// Each body with a unit that is yet to give way to it again.
     pub(crate) fn undone(&self) -> impl Iterator<Item = (BodyId, UnitPart)> {
         let undone = self.breaks.iter().filter(|broken| broken.is_undone);
-        undone
-            .take(self.undone)
-            .map(|broken| (broken.body, broken.part))
+        undone.take(self.undone).map(|broken| (broken.body, broken.part))
     }
 
     /// A corrected replay may meet the unit a little earlier or later, so the tick is taken anew.
@@ -100,19 +86,13 @@ impl ReplayLog {
     }
 
     fn forget_oldest(&mut self) {
-        self.undone -= usize::from(
-            self.breaks
-                .pop_front()
-                .is_some_and(|broken| broken.is_undone),
-        );
+        self.undone -= usize::from(self.breaks.pop_front().is_some_and(|broken| broken.is_undone));
     }
 
     fn find_undone(&self, body: BodyId, part: UnitPart) -> Option<usize> {
         if self.undone == 0 {
             return None;
         }
-        self.breaks
-            .iter()
-            .rposition(|b| b.is_undone && b.body == body && b.part == part)
+        self.breaks.iter().rposition(|b| b.is_undone && b.body == body && b.part == part)
     }
 }

@@ -34,12 +34,9 @@ impl SetIndex {
     pub(crate) fn update(&mut self) {
         let is_settled = self.loose.len() == self.loose_at_last_update;
         if self.loose.len() > if is_settled { FEW } else { 8 * FEW } {
-            self.index = Some(BoxIndex::build(self.bounds.len() as u32, |slot| {
-                self.bounds[slot as usize]
-            }));
-            self.loose
-                .drain(..)
-                .for_each(|slot| self.is_loose[slot as usize] = false);
+            self.index =
+                Some(BoxIndex::build(self.bounds.len() as u32, |slot| self.bounds[slot as usize]));
+            self.loose.drain(..).for_each(|slot| self.is_loose[slot as usize] = false);
         }
         self.loose_at_last_update = self.loose.len();
     }

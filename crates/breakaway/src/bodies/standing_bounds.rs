@@ -23,10 +23,8 @@ pub(crate) struct StandingBounds {
 impl StandingBounds {
     /// None if no unit is flagged.
     pub(crate) fn new(layout: &Layout, units: &Units) -> Option<Self> {
-        let mut thresholds: Vec<_> = layout
-            .used_definitions()
-            .filter_map(any_body_threshold)
-            .collect();
+        let mut thresholds: Vec<_> =
+            layout.used_definitions().filter_map(any_body_threshold).collect();
         thresholds.sort_by(|a, b| a.mass.total_cmp(&b.mass));
         thresholds.dedup_by(|heavier, lighter| heavier.speed >= lighter.speed);
         if thresholds.is_empty() {
@@ -42,9 +40,7 @@ impl StandingBounds {
             all_intact,
             may_shrink: UnitSet::new(blocks),
         };
-        units
-            .damaged_units()
-            .for_each(|unit| bounds.unit_fell(unit));
+        units.damaged_units().for_each(|unit| bounds.unit_fell(unit));
         Some(bounds)
     }
 
@@ -54,9 +50,7 @@ impl StandingBounds {
     }
 
     pub(crate) fn could_break(&self, mass: f32, speed: f32) -> bool {
-        self.thresholds
-            .iter()
-            .any(|least| mass >= least.mass && speed >= least.speed)
+        self.thresholds.iter().any(|least| mass >= least.mass && speed >= least.speed)
     }
 
     pub(crate) fn unit_fell(&mut self, unit: u32) {
@@ -94,9 +88,7 @@ impl StandingBounds {
 }
 
 fn any_body_threshold(definition: &Definition) -> Option<BreakThreshold> {
-    definition
-        .breaks_at
-        .filter(|_| definition.breaks_from_any_body)
+    definition.breaks_at.filter(|_| definition.breaks_from_any_body)
 }
 
 fn block_bounds(layout: &Layout, block: u32, level_of: impl Fn(u32) -> u8) -> Aabb {
@@ -105,7 +97,5 @@ fn block_bounds(layout: &Layout, block: u32, level_of: impl Fn(u32) -> u8) -> Aa
         any_body_threshold(definition).is_some() && level_of(unit) < definition.max_level()
     };
     let units = block * BLOCK..layout.geometry.len().min((block + 1) * BLOCK);
-    units.filter(stands).fold(Aabb::EMPTY, |all, unit| {
-        all.union(&layout.standing_bounds(unit))
-    })
+    units.filter(stands).fold(Aabb::EMPTY, |all, unit| all.union(&layout.standing_bounds(unit)))
 }

@@ -41,14 +41,8 @@ impl Outcome {
         match definition.breaks_at {
             _ if level >= definition.max_level() => Self::Immune,
             None => Self::Immune,
-            Some(least) if mass < least.mass => Self::TooLight {
-                mass,
-                needed: least.mass,
-            },
-            Some(least) if speed < least.speed => Self::TooSlow {
-                speed,
-                needed: least.speed,
-            },
+            Some(least) if mass < least.mass => Self::TooLight { mass, needed: least.mass },
+            Some(least) if speed < least.speed => Self::TooSlow { speed, needed: least.speed },
             Some(_) => Self::Broke,
         }
     }

@@ -36,10 +36,7 @@ impl Agenda {
     }
 
     fn grow(&mut self, slots: usize) {
-        let old = std::mem::replace(
-            &mut self.earliest,
-            vec![NEVER; 2 * slots.next_power_of_two()],
-        );
+        let old = std::mem::replace(&mut self.earliest, vec![NEVER; 2 * slots.next_power_of_two()]);
         for (slot, &due) in old[old.len() / 2..].iter().enumerate() {
             self.set(slot as u32, due);
         }

@@ -25,10 +25,7 @@ impl BoxTree {
     }
 
     pub(crate) fn get(&self, index: usize) -> Aabb {
-        self.nodes
-            .get(self.nodes.len() / 2 + index)
-            .copied()
-            .unwrap_or(Aabb::EMPTY)
+        self.nodes.get(self.nodes.len() / 2 + index).copied().unwrap_or(Aabb::EMPTY)
     }
 
     pub(crate) fn set(&mut self, index: usize, mut bounds: Aabb) {

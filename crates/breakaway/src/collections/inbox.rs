@@ -25,9 +25,7 @@ impl Inbox {
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = &[u8]> {
         let starts = std::iter::once(&0).chain(&self.ends);
-        starts
-            .zip(&self.ends)
-            .map(|(&start, &end)| &self.bytes[start..end])
+        starts.zip(&self.ends).map(|(&start, &end)| &self.bytes[start..end])
     }
 
     pub(crate) fn clear(&mut self) {

@@ -11,10 +11,7 @@ pub(crate) struct UnitSet {
 impl UnitSet {
     /// An empty set for indices below `units`.
     pub(crate) fn new(units: u32) -> Self {
-        Self {
-            units,
-            ..Self::default()
-        }
+        Self { units, ..Self::default() }
     }
 
     /// Empties it, keeping its memory if the size stays.
@@ -35,9 +32,7 @@ impl UnitSet {
     }
 
     pub(crate) fn contains(&self, unit: u32) -> bool {
-        self.words
-            .get(unit as usize / 64)
-            .is_some_and(|word| word >> (unit % 64) & 1 != 0)
+        self.words.get(unit as usize / 64).is_some_and(|word| word >> (unit % 64) & 1 != 0)
     }
 
     pub(crate) fn insert(&mut self, unit: u32) {
@@ -96,10 +91,7 @@ impl UnitSet {
             return Some(from + rest.trailing_zeros() as usize);
         }
         let after = from / 64 + 1;
-        let found = after
-            + self.used_words[after..]
-                .iter()
-                .position(|&used| used != 0)?;
+        let found = after + self.used_words[after..].iter().position(|&used| used != 0)?;
         Some(found * 64 + self.used_words[found].trailing_zeros() as usize)
     }
 
@@ -127,11 +119,7 @@ impl UnitSet {
 
 /// The words that `start..end` touches, each with the bits that it covers.
 fn words_of(start: u32, end: u32) -> impl Iterator<Item = (usize, u64)> {
-    let words = if start < end {
-        start / 64..end.div_ceil(64)
-    } else {
-        0..0
-    };
+    let words = if start < end { start / 64..end.div_ceil(64) } else { 0..0 };
     words.map(move |word| {
         let from = start.saturating_sub(word * 64);
         let to = (end - word * 64).min(64);

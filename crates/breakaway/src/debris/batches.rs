@@ -66,11 +66,7 @@ impl Batches {
     pub fn join(&mut self, key: BatchKey) -> u32 {
         let index = *self.index_of.entry(key).or_insert_with(|| {
             self.unused.pop().unwrap_or_else(|| {
-                self.entries.push(Entry {
-                    key,
-                    count: 0,
-                    end: 0,
-                });
+                self.entries.push(Entry { key, count: 0, end: 0 });
                 self.entries.len() as u32 - 1
             })
         });
@@ -102,11 +98,8 @@ impl Batches {
         }
         self.placements.resize(motions.len(), Placement::IDENTITY);
         self.units.resize(motions.len(), 0);
-        let (entries, placements, units) = (
-            &mut self.entries[..],
-            &mut self.placements[..],
-            &mut self.units[..],
-        );
+        let (entries, placements, units) =
+            (&mut self.entries[..], &mut self.placements[..], &mut self.units[..]);
         place_all(motions, now, shrink_rate, |motion, placement| {
             let next = &mut entries[motion.batch as usize].end;
             placements[*next as usize] = placement;
@@ -116,25 +109,17 @@ impl Batches {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = DebrisBatch<'_>> + Clone {
-        self.entries
-            .iter()
-            .filter(|entry| entry.count > 0)
-            .map(|entry| {
-                let BatchKey {
-                    set,
-                    definition,
-                    piece,
-                    mesh,
-                } = entry.key;
-                let range = (entry.end - entry.count) as usize..entry.end as usize;
-                DebrisBatch {
-                    set,
-                    definition,
-                    piece,
-                    mesh,
-                    placements: &self.placements[range.clone()],
-                    units: &self.units[range],
-                }
-            })
+        self.entries.iter().filter(|entry| entry.count > 0).map(|entry| {
+            let BatchKey { set, definition, piece, mesh } = entry.key;
+            let range = (entry.end - entry.count) as usize..entry.end as usize;
+            DebrisBatch {
+                set,
+                definition,
+                piece,
+                mesh,
+                placements: &self.placements[range.clone()],
+                units: &self.units[range],
+            }
+        })
     }
 }

@@ -82,16 +82,11 @@ impl Bursts {
         if self.piece_count <= budget {
             return None;
         }
-        let kept = self
-            .slots
-            .iter()
-            .zip(0..)
-            .filter(|(burst, _)| burst.pieces > 0 && !burst.is_dropped);
+        let kept =
+            self.slots.iter().zip(0..).filter(|(burst, _)| burst.pieces > 0 && !burst.is_dropped);
         self.ranking.clear();
-        self.ranking
-            .extend(kept.map(|(burst, index)| (unimportance(burst), index)));
-        self.ranking
-            .sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        self.ranking.extend(kept.map(|(burst, index)| (unimportance(burst), index)));
+        self.ranking.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
         loop {
             let (worst, index) = self.ranking.pop()?;
             self.drop_burst(index);

@@ -69,22 +69,16 @@ impl Flight {
         ground: &mut Ground,
     ) -> f32 {
         let (leg, time) = (motion.leg, (now - motion.leg.start) as f32);
-        motion.leg = Leg::still(
-            now,
-            leg.position_after(time),
-            leg.rotation_after(time).normalize(),
-        );
+        motion.leg =
+            Leg::still(now, leg.position_after(time), leg.rotation_after(time).normalize());
         let velocity = leg.velocity_after(time);
         match self.next {
             Next::Fly => self.fly(motion, velocity, gravity, ground),
             Next::Land => {
                 let along = velocity.with_y(0.0);
                 // Steeper than one in two is more likely an edge between two answers than a slope.
-                let rise = self
-                    .ground_rise
-                    .abs()
-                    .min(along.length() * 0.5)
-                    .copysign(self.ground_rise);
+                let rise =
+                    self.ground_rise.abs().min(along.length() * 0.5).copysign(self.ground_rise);
                 let rebound = ((rise - velocity.y) * BOUNCE_KEPT).max(along.length() * CARTWHEEL);
                 if rebound < LEAST_BOUNCE {
                     return self.settle(motion, along * SLIDE_KEPT, gravity, ground);
@@ -109,9 +103,7 @@ impl Flight {
     /// The same start, in free fall and tumbling.
     pub fn thrown(&self, still: Leg, velocity: Vec3A, gravity: f32) -> Leg {
         let (axis, speed) = self.spin.normalize_and_length();
-        still
-            .moving(velocity, Vec3A::NEG_Y * gravity)
-            .turning(axis.into(), speed, 0.0)
+        still.moving(velocity, Vec3A::NEG_Y * gravity).turning(axis.into(), speed, 0.0)
     }
 
     fn radius(&self) -> f32 {
@@ -133,12 +125,8 @@ impl Flight {
         };
         // Looking a little past the landing on level ground covers a gentle descent as well.
         let on_level = landing_after(motion.lying_height, 0.0);
-        let duration = (on_level * 1.2)
-            .min(LEG_LENGTH / velocity.with_y(0.0).length())
-            .max(0.03);
-        let to = ground
-            .height(leg.position_after(duration), from)
-            .unwrap_or(from);
+        let duration = (on_level * 1.2).min(LEG_LENGTH / velocity.with_y(0.0).length()).max(0.03);
+        let to = ground.height(leg.position_after(duration), from).unwrap_or(from);
         self.is_hilly |= (to - from).abs() > 1e-3;
 
         // It touches with whichever end is lowest by then, taken as that of an ellipsoid.
@@ -146,11 +134,7 @@ impl Flight {
         let clearance = (up * self.half_size).length().max(motion.lying_height);
         let rise = (to - from) / duration;
         let landing = landing_after(clearance, rise);
-        self.next = if landing <= duration {
-            Next::Land
-        } else {
-            Next::Fly
-        };
+        self.next = if landing <= duration { Next::Land } else { Next::Fly };
         self.ground_rise = rise;
         self.ground = from + rise * landing.min(duration);
         landing.min(duration)
@@ -164,9 +148,7 @@ impl Flight {
         gravity: f32,
         ground: &mut Ground,
     ) -> f32 {
-        let Leg {
-            position, rotation, ..
-        } = motion.leg;
+        let Leg { position, rotation, .. } = motion.leg;
         let duration = (0.25 + (2.0 * self.radius() / gravity).sqrt() * 0.6).min(1.5);
         let stop = position + sliding * (duration * 0.5);
         let answer = ground.height(stop, self.ground);
@@ -181,11 +163,7 @@ impl Flight {
         self.is_hilly |= (height - self.ground).abs() > 1e-3;
         self.ground = height;
         let up = answer.and_then(|_| self.slope_normal(stop, ground));
-        self.next = if up.is_some() {
-            Next::Rest
-        } else {
-            Next::AskAgain
-        };
+        self.next = if up.is_some() { Next::Rest } else { Next::AskAgain };
         let up = up.unwrap_or(Vec3::Y);
 
         let [a, b] = self.sides.map(|side| (rotation * side.down, side.distance));
@@ -195,10 +173,8 @@ impl Flight {
         // Like a toppling thing it gathers speed: two fifths of the way is steady, the rest gained.
         let (steady, gained) = (0.4 / duration, 1.2 / (duration * duration));
         let drop = height + motion.lying_height - position.y;
-        let (velocity, acceleration) = (
-            sliding.with_y(drop * steady),
-            (-sliding / duration).with_y(drop * gained),
-        );
+        let (velocity, acceleration) =
+            (sliding.with_y(drop * steady), (-sliding / duration).with_y(drop * gained));
         motion.leg = motion.leg.moving(velocity, acceleration).turning(
             axis.into(),
             angle * steady,

@@ -20,15 +20,7 @@ impl Ground<'_> {
     pub fn height(&mut self, position: Vec3A, assumed: f32) -> Option<f32> {
         self.queries_left = self.queries_left.checked_sub(1)?;
         let from = [position.x, position.y.max(assumed) + HEADROOM, position.z];
-        let answer = if is_in_range(from) {
-            (self.ask_host)(from)
-        } else {
-            None
-        };
-        Some(
-            answer
-                .filter(|height| height.abs() <= MAX_COORDINATE)
-                .unwrap_or(assumed),
-        )
+        let answer = if is_in_range(from) { (self.ask_host)(from) } else { None };
+        Some(answer.filter(|height| height.abs() <= MAX_COORDINATE).unwrap_or(assumed))
     }
 }

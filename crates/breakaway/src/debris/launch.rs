@@ -67,19 +67,10 @@ impl Throw {
         now: f64,
         settings: DebrisSettings,
     ) -> impl Iterator<Item = (Motion, Flight)> {
-        let Placement {
-            position,
-            rotation,
-            scale,
-        } = self.placement;
-        let (origin, rotation, scale) = (
-            Vec3::from(position),
-            Quat::from_array(rotation).normalize(),
-            Vec3::from(scale),
-        );
-        let bounds = self.definitions[self.definition as usize]
-            .bounds
-            .placed(&self.placement);
+        let Placement { position, rotation, scale } = self.placement;
+        let (origin, rotation, scale) =
+            (Vec3::from(position), Quat::from_array(rotation).normalize(), Vec3::from(scale));
+        let bounds = self.definitions[self.definition as usize].bounds.placed(&self.placement);
         // Roots reach a little below a tree's origin, but a barrel may have its origin in its middle.
         let foot = if origin.y - bounds.min[1] > bounds.size()[1] * 0.2 {
             bounds.min[1]
@@ -148,10 +139,7 @@ impl Throw {
 
     /// Moves it with the world.
     pub(super) fn shift(&mut self, offset: Vec3A) {
-        for point in [&mut self.placement.position]
-            .into_iter()
-            .chain(&mut self.impact.point)
-        {
+        for point in [&mut self.placement.position].into_iter().chain(&mut self.impact.point) {
             *point = (Vec3A::from(*point) + offset).into();
         }
     }
@@ -159,15 +147,10 @@ impl Throw {
 
 /// The sides that a piece can lie on once it is stretched.
 fn sides(piece: &Piece, scale: Vec3, pivot: Vec3) -> [Side; 2] {
-    let faces = piece
-        .faces
-        .unwrap_or_else(|| resting::of_box(&piece.bounds, scale));
+    let faces = piece.faces.unwrap_or_else(|| resting::of_box(&piece.bounds, scale));
     let flattening = scale.signum() / scale.abs().max(Vec3::splat(1e-6));
     faces.map(|face| {
         let down = (face.normal * flattening).normalize_or(Vec3::NEG_Y);
-        Side {
-            down,
-            distance: (face.point * scale - pivot).dot(down),
-        }
+        Side { down, distance: (face.point * scale - pivot).dot(down) }
     })
 }

@@ -41,11 +41,7 @@ impl Leg {
     }
 
     pub fn moving(self, velocity: Vec3A, acceleration: Vec3A) -> Self {
-        Self {
-            velocity,
-            acceleration,
-            ..self
-        }
+        Self { velocity, acceleration, ..self }
     }
 
     /// Turning about a unit axis of the world.
@@ -95,10 +91,7 @@ fn sin_cos_up_to_sign(angles: Vec4) -> (Vec4, Vec4) {
     let series =
         |[a, b, c, d]: [f32; 4]| (square * a + 1.0) + fourth * ((square * c + b) + fourth * d);
     let sine = series([-1.0 / 6.0, 1.0 / 120.0, -1.0 / 5040.0, 1.0 / 362_880.0]) * x;
-    (
-        sine,
-        series([-0.5, 1.0 / 24.0, -1.0 / 720.0, 1.0 / 40_320.0]),
-    )
+    (sine, series([-0.5, 1.0 / 24.0, -1.0 / 720.0, 1.0 / 40_320.0]))
 }
 
 /// All that it takes to draw a piece.
@@ -141,8 +134,7 @@ pub(super) fn place_all(
             sine.write_to_slice(&mut sines[i..]);
             cosine.write_to_slice(&mut cosines[i..]);
             let size = Vec4::from_slice(&sizes[i..]) * shrink_rate;
-            size.clamp(Vec4::splat(SMALLEST_SIZE), Vec4::ONE)
-                .write_to_slice(&mut sizes[i..]);
+            size.clamp(Vec4::splat(SMALLEST_SIZE), Vec4::ONE).write_to_slice(&mut sizes[i..]);
         }
         for (i, motion) in block.iter().enumerate() {
             let rotation = motion.leg.blend(sines[i], cosines[i]);

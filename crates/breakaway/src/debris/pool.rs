@@ -82,9 +82,7 @@ impl DebrisPool {
     pub fn has_room_at(&self, place: Vec3A) -> bool {
         let distance = self.viewers.distance(place);
         distance <= self.settings.max_distance
-            && self
-                .cutoff
-                .is_none_or(|cutoff| distance / METRES_PER_SECOND_OF_AGE < cutoff)
+            && self.cutoff.is_none_or(|cutoff| distance / METRES_PER_SECOND_OF_AGE < cutoff)
     }
 
     pub fn throw(&mut self, from: UnitPart, throw: Throw) {
@@ -130,16 +128,9 @@ impl DebrisPool {
 
     /// Moves everything by `offset`.
     pub fn shift(&mut self, offset: Vec3A) {
-        self.viewers
-            .0
-            .iter_mut()
-            .for_each(|viewer| *viewer += offset);
-        self.motions
-            .iter_mut()
-            .for_each(|motion| motion.leg.position += offset);
-        self.flights
-            .iter_mut()
-            .for_each(|flight| flight.ground += offset.y);
+        self.viewers.0.iter_mut().for_each(|viewer| *viewer += offset);
+        self.motions.iter_mut().for_each(|motion| motion.leg.position += offset);
+        self.flights.iter_mut().for_each(|flight| flight.ground += offset.y);
         for burst in &mut self.bursts.slots {
             burst.place += offset;
             burst.throw.iter_mut().for_each(|throw| throw.shift(offset));
@@ -159,9 +150,8 @@ impl DebrisPool {
         // Backwards, so that the piece which takes a removed one's place has had its turn.
         for first in (0..self.leg_ends.len()).step_by(64).rev() {
             let ends = self.leg_ends[first..].iter().take(64);
-            let mut due = ends
-                .enumerate()
-                .fold(0u64, |due, (bit, &end)| due | u64::from(end <= now) << bit);
+            let mut due =
+                ends.enumerate().fold(0u64, |due, (bit, &end)| due | u64::from(end <= now) << bit);
             while let Some(bit) = due.checked_ilog2() {
                 due ^= 1 << bit;
                 self.end_legs(first + bit as usize, &mut ground);
@@ -185,13 +175,8 @@ impl DebrisPool {
     pub fn batches(&mut self) -> impl Iterator<Item = DebrisBatch<'_>> + Clone {
         self.catch_up();
         if std::mem::take(&mut self.are_batches_stale) {
-            let shrink_time = self
-                .settings
-                .shrink_time
-                .min(self.settings.lifetime * 0.5)
-                .max(1e-6);
-            self.batches
-                .write(&self.motions, self.now, shrink_time.recip());
+            let shrink_time = self.settings.shrink_time.min(self.settings.lifetime * 0.5).max(1e-6);
+            self.batches.write(&self.motions, self.now, shrink_time.recip());
         }
         self.batches.iter()
     }
@@ -201,10 +186,7 @@ impl DebrisPool {
             (self.now - burst.born) as f32
                 + self.viewers.distance(burst.place) / METRES_PER_SECOND_OF_AGE
         };
-        self.cutoff = self
-            .bursts
-            .trim(self.settings.max_pieces, unimportance)
-            .or(self.cutoff);
+        self.cutoff = self.bursts.trim(self.settings.max_pieces, unimportance).or(self.cutoff);
     }
 
     /// Removes the pieces of dropped bursts, and launches the bursts that wait and fit.
@@ -230,22 +212,11 @@ impl DebrisPool {
                 (0..burst.pieces).zip(throw.launch(burst.born, self.settings))
             {
                 let mesh = throw.pieces()[piece as usize].mesh;
-                let batch = self.batches.join(BatchKey {
-                    set,
-                    definition: throw.definition,
-                    piece,
-                    mesh,
-                });
-                self.motions.push(Motion {
-                    batch,
-                    unit,
-                    ..motion
-                });
+                let batch =
+                    self.batches.join(BatchKey { set, definition: throw.definition, piece, mesh });
+                self.motions.push(Motion { batch, unit, ..motion });
                 self.leg_ends.push(burst.born);
-                self.flights.push(Flight {
-                    burst: index,
-                    ..flight
-                });
+                self.flights.push(Flight { burst: index, ..flight });
             }
         }
         self.are_batches_stale = true;
@@ -253,8 +224,7 @@ impl DebrisPool {
 
     fn remove(&mut self, index: usize) {
         self.batches.leave(self.motions.swap_remove(index).batch);
-        self.bursts
-            .lose_piece(self.flights.swap_remove(index).burst);
+        self.bursts.lose_piece(self.flights.swap_remove(index).burst);
         self.leg_ends.swap_remove(index);
         self.are_batches_stale = true;
     }

@@ -28,10 +28,7 @@ pub struct DebrisSettings {
 
 impl DebrisSettings {
     /// No debris, at no cost: for a dedicated server.
-    pub const OFF: Self = Self {
-        max_pieces: 0,
-        ..Self::USUAL
-    };
+    pub const OFF: Self = Self { max_pieces: 0, ..Self::USUAL };
 
     const USUAL: Self = Self {
         max_pieces: 4096,
@@ -43,31 +40,19 @@ impl DebrisSettings {
     };
 
     pub(crate) fn validate(&self) -> Result<(), Error> {
-        require(
-            self.max_pieces <= MAX_LIVE_PIECES,
-            "debris.max_pieces",
-            "at most 262,144",
-        )?;
+        require(self.max_pieces <= MAX_LIVE_PIECES, "debris.max_pieces", "at most 262,144")?;
         require(
             (0.0..=MAX_COORDINATE).contains(&self.max_distance),
             "debris.max_distance",
             "from 0 to 8,000,000",
         )?;
-        require(
-            (0.01..=3600.0).contains(&self.lifetime),
-            "debris.lifetime",
-            "from 0.01 to 3,600",
-        )?;
+        require((0.01..=3600.0).contains(&self.lifetime), "debris.lifetime", "from 0.01 to 3,600")?;
         require(
             (0.0..=3600.0).contains(&self.shrink_time),
             "debris.shrink_time",
             "from 0 to 3,600",
         )?;
-        require(
-            (0.1..=1000.0).contains(&self.gravity),
-            "debris.gravity",
-            "from 0.1 to 1,000",
-        )?;
+        require((0.1..=1000.0).contains(&self.gravity), "debris.gravity", "from 0.1 to 1,000")?;
         require(
             self.ground_queries_per_update > 0,
             "debris.ground_queries_per_update",

@@ -34,10 +34,7 @@ impl Shadows {
         let ahead = self.offset * Vec3A::ONE.copysign(self.speed);
         // The two tiny numbers make still shadows overlap always or never, even edge to edge.
         let slowness = self.speed.abs().max(Vec3A::splat(1e-30)).recip();
-        (
-            (-self.reach - ahead) * slowness,
-            (self.reach - ahead + 1e-25) * slowness,
-        )
+        ((-self.reach - ahead) * slowness, (self.reach - ahead + 1e-25) * slowness)
     }
 }
 
@@ -45,10 +42,7 @@ impl MovingBox {
     /// The box once it has gone `fraction` of its way.
     #[inline]
     pub fn advanced(&self, fraction: f32) -> Self {
-        Self {
-            center: self.center + self.motion * fraction,
-            ..*self
-        }
+        Self { center: self.center + self.motion * fraction, ..*self }
     }
 
     /// On the still box's axes, on the moving box's, and across each moving axis and the still ones.
@@ -67,11 +61,7 @@ impl MovingBox {
                 + slack,
         };
         [
-            Shadows {
-                offset: self.center,
-                speed: self.motion,
-                reach: still + spread * self.half,
-            },
+            Shadows { offset: self.center, speed: self.motion, reach: still + spread * self.half },
             Shadows {
                 offset: inverse * self.center,
                 speed: inverse * self.motion,
@@ -92,18 +82,16 @@ impl MovingBox {
     /// As [`first_touch`](Self::first_touch), for its centre alone.
     #[inline]
     pub fn first_touch_of_center(&self, still: Vec3A) -> Option<f32> {
-        common_start([Shadows {
-            offset: self.center,
-            speed: self.motion,
-            reach: still,
-        }])
+        common_start([Shadows { offset: self.center, speed: self.motion, reach: still }])
     }
 
     /// The normal of the face that it comes in by, or the shortest way out if it starts inside.
     #[inline(always)]
     pub fn normal(&self, still: Vec3A, starts_inside: bool) -> Vec3A {
         if starts_inside {
-            let axis = self.best_axis(still, |shadows, length| (shadows.offset.abs() - shadows.reach) / length);
+            let axis = self.best_axis(still, |shadows, length| {
+                (shadows.offset.abs() - shadows.reach) / length
+            });
             let side = axis.dot(self.center);
             axis * 1f32.copysign(if side == 0.0 { -axis.dot(self.motion) } else { side })
         } else {
@@ -149,7 +137,8 @@ impl MovingBox {
     pub fn middle_of_overlap(&self, still: Vec3A, tolerance: f32) -> Vec3A {
         let inverse = self.axes.transpose();
         let (own, own_count) = cut_edges(self.center, &inverse, self.half, still + tolerance);
-        let (other, other_count) = cut_edges(-(inverse * self.center), &self.axes, still, self.half + tolerance);
+        let (other, other_count) =
+            cut_edges(-(inverse * self.center), &self.axes, still, self.half + tolerance);
         let count = own_count + other_count;
         let middle = if count > 0.0 {
             (self.center * own_count + self.axes * own + other) / count

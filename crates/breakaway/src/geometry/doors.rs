@@ -51,10 +51,7 @@ impl Doors {
         }
         let cells = cells_along(cell_size).as_uvec3();
         let mut doors = Self {
-            grid: Bounds {
-                min: grid.min,
-                max: grid.min + cells.as_vec3a() * cell_size,
-            },
+            grid: Bounds { min: grid.min, max: grid.min + cells.as_vec3a() * cell_size },
             last_cell: cells.as_vec3a() - 1.0,
             cell_size,
             cells_per_metre: cell_size.recip(),
@@ -89,10 +86,7 @@ impl Doors {
     #[inline(always)]
     fn served_by(&self, cell: UVec3) -> Bounds {
         let corner = self.grid.min + cell.as_ivec3().as_vec3a() * self.cell_size;
-        Bounds {
-            min: corner - self.margin,
-            max: corner + (self.cell_size + self.margin),
-        }
+        Bounds { min: corner - self.margin, max: corner + (self.cell_size + self.margin) }
     }
 }
 
@@ -125,10 +119,7 @@ impl Door {
         for (clamped, id) in boxes.iter_mut().zip(&children[..count]) {
             *clamped = bounds[id.row()][id.place()].clamped_to(region);
         }
-        Self {
-            node: Node::over(&boxes[..count]).0,
-            children,
-        }
+        Self { node: Node::over(&boxes[..count]).0, children }
     }
 }
 

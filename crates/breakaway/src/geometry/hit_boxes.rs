@@ -17,19 +17,13 @@ pub(super) struct HitBox {
 impl HitBox {
     #[inline]
     pub fn scaled(&self, scale: Vec3A) -> Self {
-        Self {
-            center: self.center * scale,
-            half: self.half * scale.abs(),
-        }
+        Self { center: self.center * scale, half: self.half * scale.abs() }
     }
 }
 
 impl From<Bounds> for HitBox {
     fn from(bounds: Bounds) -> Self {
-        Self {
-            center: bounds.center(),
-            half: bounds.size() * 0.5,
-        }
+        Self { center: bounds.center(), half: bounds.size() * 0.5 }
     }
 }
 

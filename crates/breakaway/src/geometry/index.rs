@@ -162,11 +162,7 @@ fn leaves_over(order: &[u32], boxes: &[Aabb]) -> (Vec<Leaf>, Vec<Bounds>) {
     let mut fetched = Vec::new();
     for batch in order.chunks(32 * WIDTH) {
         fetched.clear();
-        fetched.extend(
-            batch
-                .iter()
-                .map(|&item| Bounds::from(&boxes[item as usize])),
-        );
+        fetched.extend(batch.iter().map(|&item| Bounds::from(&boxes[item as usize])));
         for (ids, boxes) in batch.chunks(WIDTH).zip(fetched.chunks(WIDTH)) {
             let (node, bounds) = Node::over(boxes);
             let mut items = [0; WIDTH];

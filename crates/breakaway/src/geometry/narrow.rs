@@ -119,10 +119,7 @@ pub(crate) fn shapes_touch(
     box_pose: &Pose,
     half_extents: [f32; 3],
 ) -> bool {
-    let target = HitBox {
-        center: Vec3A::ZERO,
-        half: half_extents.into(),
-    };
+    let target = HitBox { center: Vec3A::ZERO, half: half_extents.into() };
     Sweep::new(shape, pose, Vec3::ZERO)
         .against(box_pose.position.into(), box_pose.quat(), &target)
         .first_touch()

@@ -21,17 +21,11 @@ pub(super) struct Bounds {
 }
 
 impl Bounds {
-    pub const EMPTY: Self = Self {
-        min: Vec3A::INFINITY,
-        max: Vec3A::NEG_INFINITY,
-    };
+    pub const EMPTY: Self = Self { min: Vec3A::INFINITY, max: Vec3A::NEG_INFINITY };
 
     #[inline]
     pub fn union(self, other: Self) -> Self {
-        Self {
-            min: self.min.min(other.min),
-            max: self.max.max(other.max),
-        }
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
     /// The part of it that is nearest to `limits`: what is inside them, if they meet.
@@ -57,10 +51,7 @@ impl Bounds {
 impl From<&Aabb> for Bounds {
     #[inline]
     fn from(aabb: &Aabb) -> Self {
-        Self {
-            min: aabb.min.into(),
-            max: aabb.max.into(),
-        }
+        Self { min: aabb.min.into(), max: aabb.max.into() }
     }
 }
 
@@ -75,11 +66,7 @@ pub(super) struct Path {
 impl Path {
     pub fn new(start: Vec3A, half: Vec3A, motion: Vec3A) -> Self {
         let rounding = start.abs() * 2e-7 + (motion.abs() + half) * 1e-6 + 1e-9;
-        Self {
-            start,
-            half: half + rounding,
-            inverse_motion: slowness(motion),
-        }
+        Self { start, half: half + rounding, inverse_motion: slowness(motion) }
     }
 }
 
@@ -171,9 +158,8 @@ impl Node {
                 leave[i] = leave[i].fast_min(a.fast_max(b));
             }
         }
-        let reached = (0..4).fold(0, |bits, i| {
-            bits | enter[i].simd_le(leave[i]).to_bitmask() << (4 * i)
-        });
+        let reached =
+            (0..4).fold(0, |bits, i| bits | enter[i].simd_le(leave[i]).to_bitmask() << (4 * i));
         let absent = self.min[0].simd_eq(u8x16::splat(ABSENT)).to_bitmask();
         (reached & !absent, wide::bytemuck::cast(enter))
     }

@@ -29,10 +29,8 @@ fn sort_pass(items: &mut [u32], boxes: &[Aabb], passes_left: u32) {
     let Some(grid) = Grid::fitted(items, boxes) else {
         return;
     };
-    let keyed: Vec<(u32, u32)> = items
-        .iter()
-        .map(|&i| (grid.key((&boxes[i as usize]).into()), i))
-        .collect();
+    let keyed: Vec<(u32, u32)> =
+        items.iter().map(|&i| (grid.key((&boxes[i as usize]).into()), i)).collect();
     let mut ends = vec![0u32; grid.outsize_key as usize + 1];
     for &(key, _) in &keyed {
         ends[key as usize] += 1;
@@ -73,10 +71,7 @@ impl Grid {
         for &item in items {
             let bounds = Bounds::from(&boxes[item as usize]);
             let center = bounds.center();
-            centers = centers.union(Bounds {
-                min: center,
-                max: center,
-            });
+            centers = centers.union(Bounds { min: center, max: center });
             sizes += f64::from(bounds.size().max_element());
         }
         let extent = centers.size();
@@ -88,11 +83,7 @@ impl Grid {
         let flat_bits = ((longest / extent.min_element()) as u32).max(1).ilog2();
         let (bits, plane, axes) = if flat_bits >= 2 {
             let plane = [[2, 1], [0, 2], [0, 1]][extent.min_position()];
-            (
-                count_bits.div_ceil(2).min(flat_bits).min(MAX_BITS),
-                Some(plane),
-                2,
-            )
+            (count_bits.div_ceil(2).min(flat_bits).min(MAX_BITS), Some(plane), 2)
         } else {
             ((count_bits / 3).min(6), None, 3)
         };
@@ -103,9 +94,7 @@ impl Grid {
             cells_per_metre: cells * 0.9999 / longest,
             bits,
             plane,
-            outsize: (mean_size * 8.0)
-                .max(longest / cells * 8.0)
-                .min(longest.max(mean_size * 8.0)),
+            outsize: (mean_size * 8.0).max(longest / cells * 8.0).min(longest.max(mean_size * 8.0)),
             outsize_key: 1 << (bits * axes),
         })
     }
@@ -147,10 +136,7 @@ static HILBERT: [u16; 4096] = {
         while bit > 0 {
             bit -= 1;
             let reverse = orientation >> 1;
-            let (x, y) = (
-                (entry >> (5 + bit) & 1) ^ reverse,
-                (entry >> bit & 1) ^ reverse,
-            );
+            let (x, y) = ((entry >> (5 + bit) & 1) ^ reverse, (entry >> bit & 1) ^ reverse);
             let (x, y) = if orientation & 1 == 1 { (y, x) } else { (x, y) };
             distance = distance << 2 | ((3 * x) ^ y);
             if y == 0 {
@@ -174,10 +160,7 @@ mod tests {
             let mut cells: Vec<_> = (0..side * side).map(|i| (i / side, i % side)).collect();
             cells.sort_by_key(|&(x, y)| hilbert(x, y, bits));
             for pair in cells.windows(2) {
-                assert_eq!(
-                    pair[0].0.abs_diff(pair[1].0) + pair[0].1.abs_diff(pair[1].1),
-                    1
-                );
+                assert_eq!(pair[0].0.abs_diff(pair[1].0) + pair[0].1.abs_diff(pair[1].1), 1);
             }
         }
     }

@@ -48,23 +48,11 @@ pub(super) fn closest_points(core: &MovingBox, still: Vec3A) -> (Vec3A, Vec3A) {
     // Along the core, the slope of the squared distance rises in straight pieces, which join where
     // the core crosses the plane of a face. Find the piece on which it passes zero.
     let slowness = slowness(direction);
-    let (low, high) = (
-        (-still - core.center) * slowness,
-        (still - core.center) * slowness,
-    );
+    let (low, high) = ((-still - core.center) * slowness, (still - core.center) * slowness);
     let mut falling = (-half_length, 0.0);
     let mut rising = (half_length, 0.0);
     let mut level = (f32::INFINITY, f32::NEG_INFINITY);
-    for joint in [
-        -half_length,
-        half_length,
-        low.x,
-        low.y,
-        low.z,
-        high.x,
-        high.y,
-        high.z,
-    ] {
+    for joint in [-half_length, half_length, low.x, low.y, low.z, high.x, high.y, high.z] {
         let joint = joint.clamp(-half_length, half_length);
         let (on_core, on_box) = at(joint);
         let apart = on_core - on_box;

@@ -68,11 +68,7 @@ impl Geometry {
         let mut boxes = Vec::with_capacity(units.len());
         let mut is_scaled = false;
         for unit in units {
-            let Placement {
-                position,
-                rotation,
-                scale,
-            } = unit.placement;
+            let Placement { position, rotation, scale } = unit.placement;
             let row = Row {
                 rotation: Quat::from_array(rotation).normalize(),
                 position,
@@ -197,30 +193,18 @@ impl Geometry {
         let row = &self.rows[unit as usize];
         let position = Vec3A::from(row.position);
         let local = row.rotation.conjugate() * (Vec3A::from(point) - position);
-        let candidates = self
-            .hit_boxes
-            .at(row.definition, level)
-            .iter()
-            .map(|hit_box| {
-                let HitBox { center, half } = hit_box.scaled(self.scale(unit));
-                local.clamp(center - half, center + half)
-            });
-        let nearest = candidates.min_by(|a, b| {
-            a.distance_squared(local)
-                .total_cmp(&b.distance_squared(local))
-        })?;
-        Some(if nearest == local {
-            point
-        } else {
-            (row.rotation * nearest + position).into()
-        })
+        let candidates = self.hit_boxes.at(row.definition, level).iter().map(|hit_box| {
+            let HitBox { center, half } = hit_box.scaled(self.scale(unit));
+            local.clamp(center - half, center + half)
+        });
+        let nearest = candidates
+            .min_by(|a, b| a.distance_squared(local).total_cmp(&b.distance_squared(local)))?;
+        Some(if nearest == local { point } else { (row.rotation * nearest + position).into() })
     }
 
     #[inline]
     fn scale(&self, unit: u32) -> Vec3A {
-        self.scales
-            .get(unit as usize)
-            .map_or(Vec3A::ONE, |&scale| scale.into())
+        self.scales.get(unit as usize).map_or(Vec3A::ONE, |&scale| scale.into())
     }
 
     /// `f` returns the fraction of the motion beyond which nothing more is wanted.
@@ -235,8 +219,7 @@ impl Geometry {
             };
             self.index.for_each_meeting(&region, sweep.start, |unit| _ = f(unit));
         } else {
-            self.index
-                .for_each_along(&Path::new(sweep.start, reach, sweep.motion), f);
+            self.index.for_each_along(&Path::new(sweep.start, reach, sweep.motion), f);
         }
     }
 
@@ -247,11 +230,7 @@ impl Geometry {
             if let Some(fraction) = self.first_touch(unit, hit_box, sweep)
                 && first.is_none_or(|first| fraction < first.fraction)
             {
-                first = Some(Touch {
-                    unit,
-                    fraction,
-                    hit_box,
-                });
+                first = Some(Touch { unit, fraction, hit_box });
             }
         }
         first
@@ -262,9 +241,7 @@ impl Geometry {
     fn first_touch(&self, unit: u32, hit_box: &HitBox, sweep: &Sweep) -> Option<f32> {
         let row = &self.rows[unit as usize];
         let target = hit_box.scaled(self.scale(unit));
-        sweep
-            .against(row.position.into(), row.rotation, &target)
-            .first_touch()
+        sweep.against(row.position.into(), row.rotation, &target).first_touch()
     }
 
     #[inline(never)]

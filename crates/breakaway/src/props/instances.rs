@@ -116,15 +116,7 @@ impl Instances {
         let mut stale = UnitSet::new(count);
         stale.insert_range(0, count);
         let drawn = vec![None; count as usize];
-        Self {
-            batches,
-            units_by_definition,
-            item_of,
-            drawn,
-            batches_reset: 0,
-            stale,
-            resume_at: 0,
-        }
+        Self { batches, units_by_definition, item_of, drawn, batches_reset: 0, stale, resume_at: 0 }
     }
 
     pub(crate) fn item_of(&self, unit: u32) -> Option<u32> {
@@ -145,11 +137,7 @@ impl Instances {
         if let Some(batch) = self.batches.get(self.batches_reset) {
             self.batches_reset += 1;
             let item_count = self.units_by_definition.of(batch.slot.definition).len() as u32;
-            return Some(InstanceChange::Reset {
-                set,
-                batch: batch.primitive,
-                item_count,
-            });
+            return Some(InstanceChange::Reset { set, batch: batch.primitive, item_count });
         }
         loop {
             let unit = self.stale.next(self.resume_at)?;
@@ -162,26 +150,13 @@ impl Instances {
                 (Some(level), _) if drawn != wanted => {
                     self.drawn[unit as usize] = None;
                     let batch = self.batch_for(definition, level);
-                    return Some(InstanceChange::Hide {
-                        set,
-                        batch,
-                        item,
-                        unit,
-                    });
+                    return Some(InstanceChange::Hide { set, batch, item, unit });
                 }
                 (None, Some(level)) => {
                     self.drawn[unit as usize] = wanted;
-                    let (batch, placement) = (
-                        self.batch_for(definition, level),
-                        layout.geometry.placement(unit),
-                    );
-                    return Some(InstanceChange::Show {
-                        set,
-                        batch,
-                        item,
-                        unit,
-                        placement,
-                    });
+                    let (batch, placement) =
+                        (self.batch_for(definition, level), layout.geometry.placement(unit));
+                    return Some(InstanceChange::Show { set, batch, item, unit, placement });
                 }
                 _ => self.stale.remove(unit),
             }

@@ -29,24 +29,18 @@ impl Layout {
         within_limit(definitions.len(), MAX_DEFINITIONS, "definitions in one set")?;
         within_limit(units.len(), MAX_UNITS, "units in one set")?;
         for (index, definition) in (0..).zip(definitions.iter()) {
-            definition
-                .validate()
-                .map_err(|cause| Error::InvalidDefinition {
-                    set: set.to_owned(),
-                    index,
-                    name: definition.name.clone(),
-                    cause,
-                })?;
+            definition.validate().map_err(|cause| Error::InvalidDefinition {
+                set: set.to_owned(),
+                index,
+                name: definition.name.clone(),
+                cause,
+            })?;
         }
         let mut is_used = vec![false; definitions.len()];
         let mut link_count = 0;
         for (index, unit) in (0..).zip(units) {
             if let Some(cause) = fault_of(unit, definitions.len(), units.len()) {
-                return Err(Error::InvalidUnit {
-                    set: set.to_owned(),
-                    unit: index,
-                    cause,
-                });
+                return Err(Error::InvalidUnit { set: set.to_owned(), unit: index, cause });
             }
             is_used[unit.definition as usize] = true;
             link_count += unit.linked_units.len();
@@ -59,9 +53,7 @@ impl Layout {
             .flat_map(|(from, u)| u.linked_units.iter().map(move |&to| (from, to)));
         let needs_support =
             |unit: u32| definitions[units[unit as usize].definition as usize].needs_support;
-        let supports = pairs
-            .clone()
-            .filter(|&(from, to)| from != to && needs_support(to));
+        let supports = pairs.clone().filter(|&(from, to)| from != to && needs_support(to));
         Ok(Self {
             links: Lists::new(units.len(), pairs),
             supporters: Lists::new(units.len(), supports.map(|(from, to)| (to, from))),
@@ -80,20 +72,14 @@ impl Layout {
     }
 
     pub(crate) fn used_definitions(&self) -> impl Iterator<Item = &Definition> {
-        self.definitions
-            .iter()
-            .zip(&self.is_used)
-            .filter(|(_, used)| **used)
-            .map(|(d, _)| d)
+        self.definitions.iter().zip(&self.is_used).filter(|(_, used)| **used).map(|(d, _)| d)
     }
 
     /// The box around a unit's hit boxes at every level short of broken, in the set's frame.
     pub(crate) fn standing_bounds(&self, unit: u32) -> Aabb {
         let definition = self.definition_of(unit);
         let boxes = (0..definition.max_level()).flat_map(|level| definition.hit_boxes_at(level));
-        boxes
-            .fold(Aabb::EMPTY, |all, one| all.union(one))
-            .placed(&self.geometry.placement(unit))
+        boxes.fold(Aabb::EMPTY, |all, one| all.union(one)).placed(&self.geometry.placement(unit))
     }
 }
 
@@ -107,10 +93,7 @@ fn fault_of(unit: &Unit, definition_count: usize, unit_count: usize) -> Option<U
     } else if !is_in_range(unit.placement.scale) {
         Some(UnitFault::Scale)
     } else {
-        let stray = unit
-            .linked_units
-            .iter()
-            .find(|&&to| to as usize >= unit_count);
+        let stray = unit.linked_units.iter().find(|&&to| to as usize >= unit_count);
         stray.map(|&to| UnitFault::LinkOutOfRange(to))
     }
 }

@@ -32,9 +32,7 @@ impl Lists {
         let Some(&end) = self.ends.get(list as usize) else {
             return &[];
         };
-        let start = list
-            .checked_sub(1)
-            .map_or(0, |before| self.ends[before as usize]);
+        let start = list.checked_sub(1).map_or(0, |before| self.ends[before as usize]);
         &self.items[start as usize..end as usize]
     }
 }

@@ -34,8 +34,7 @@ impl<'w> PropSet<'w> {
 
     /// The index of a unit's definition.
     pub fn unit_definition_index(&self, unit: u32) -> Option<u32> {
-        self.has(unit)
-            .then(|| self.layout.geometry.definition(unit))
+        self.has(unit).then(|| self.layout.geometry.definition(unit))
     }
 
     /// A unit's definition.
@@ -66,14 +65,12 @@ impl<'w> PropSet<'w> {
 
     /// Whether a unit is shown broken, be it only by a prediction.
     pub fn is_unit_broken(&self, unit: u32) -> bool {
-        self.unit_definition(unit)
-            .is_some_and(|d| self.unit_level(unit) >= d.max_level())
+        self.unit_definition(unit).is_some_and(|d| self.unit_level(unit) >= d.max_level())
     }
 
     /// Whether the authority has a unit broken, as far as this peer knows.
     pub fn is_unit_confirmed_broken(&self, unit: u32) -> bool {
-        self.unit_definition(unit)
-            .is_some_and(|d| self.confirmed_unit_level(unit) >= d.max_level())
+        self.unit_definition(unit).is_some_and(|d| self.confirmed_unit_level(unit) >= d.max_level())
     }
 
     /// The batches from [`set_instance_slots`](crate::World::set_instance_slots).

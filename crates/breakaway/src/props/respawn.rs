@@ -30,8 +30,7 @@ impl RespawnTimers {
         if self.queue.len() > 2 * self.due.len() + 64 {
             self.queue.clear();
             self.refused.clear();
-            self.queue
-                .extend(self.due.iter().map(|(&unit, &due)| Reverse((due, unit))));
+            self.queue.extend(self.due.iter().map(|(&unit, &due)| Reverse((due, unit))));
         }
     }
 
@@ -50,14 +49,8 @@ impl RespawnTimers {
     }
 
     pub(crate) fn next_due(&self) -> Millis {
-        let retry = if self.refused.is_empty() {
-            NEVER
-        } else {
-            self.retry_at
-        };
-        self.queue
-            .peek()
-            .map_or(retry, |&Reverse((due, _))| retry.min(due))
+        let retry = if self.refused.is_empty() { NEVER } else { self.retry_at };
+        self.queue.peek().map_or(retry, |&Reverse((due, _))| retry.min(due))
     }
 
     /// Moves into `round` the units that ask again, and at most `limit` that have just fallen due.
@@ -65,18 +58,11 @@ impl RespawnTimers {
         round.candidates.clear();
         let mut offer = |due: Millis, unit: u32| {
             if self.due.get(&unit) == Some(&due) {
-                round.candidates.push(Candidate {
-                    unit,
-                    due,
-                    is_allowed: true,
-                    is_forced: false,
-                });
+                round.candidates.push(Candidate { unit, due, is_allowed: true, is_forced: false });
             }
         };
         if self.retry_at <= now {
-            self.refused
-                .drain(..)
-                .for_each(|(due, unit)| offer(due, unit));
+            self.refused.drain(..).for_each(|(due, unit)| offer(due, unit));
         }
         for _ in 0..limit {
             let Some(&Reverse((due, unit))) = self.queue.peek().filter(|top| top.0.0 <= now) else {
@@ -85,9 +71,7 @@ impl RespawnTimers {
             self.queue.pop();
             offer(due, unit);
         }
-        round
-            .candidates
-            .sort_unstable_by_key(|candidate| candidate.unit);
+        round.candidates.sort_unstable_by_key(|candidate| candidate.unit);
         round.candidates.dedup_by_key(|candidate| candidate.unit);
     }
 
@@ -96,13 +80,8 @@ impl RespawnTimers {
         if self.refused.is_empty() {
             self.retry_at = retry_at;
         }
-        self.refused.extend(
-            round
-                .candidates
-                .iter()
-                .filter(|c| !c.is_allowed)
-                .map(|c| (c.due, c.unit)),
-        );
+        self.refused
+            .extend(round.candidates.iter().filter(|c| !c.is_allowed).map(|c| (c.due, c.unit)));
     }
 }
 
@@ -191,9 +170,7 @@ impl RespawnRound {
     }
 
     fn find(&self, unit: u32) -> Option<usize> {
-        self.candidates
-            .binary_search_by_key(&unit, |candidate| candidate.unit)
-            .ok()
+        self.candidates.binary_search_by_key(&unit, |candidate| candidate.unit).ok()
     }
 }
 

@@ -31,8 +31,7 @@ impl RoundTrip {
     pub(crate) fn timeout(&self) -> Millis {
         /// The other side answers in its next frame.
         const ACK_DELAY: f32 = 50.0;
-        self.estimate.map_or(1200, |(mean, deviation)| {
-            (mean + 4.0 * deviation + ACK_DELAY) as Millis
-        })
+        self.estimate
+            .map_or(1200, |(mean, deviation)| (mean + 4.0 * deviation + ACK_DELAY) as Millis)
     }
 }

@@ -25,29 +25,19 @@ pub enum HitEffect {
 impl HitResponse {
     /// A response to every hit, however weak.
     pub fn new(effect: HitEffect) -> Self {
-        Self {
-            kind: None,
-            min_strength: 0.0,
-            effect,
-        }
+        Self { kind: None, min_strength: 0.0, effect }
     }
 
     /// Only for hits of this kind.
     #[must_use]
     pub fn for_kind(self, kind: impl Into<String>) -> Self {
-        Self {
-            kind: Some(kind.into()),
-            ..self
-        }
+        Self { kind: Some(kind.into()), ..self }
     }
 
     /// Only for hits at least this strong.
     #[must_use]
     pub fn with_min_strength(self, min_strength: f32) -> Self {
-        Self {
-            min_strength,
-            ..self
-        }
+        Self { min_strength, ..self }
     }
 }
 

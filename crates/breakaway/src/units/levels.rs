@@ -39,7 +39,7 @@ impl Cell {
 /// The levels of some units, confirmed and predicted: 0 is intact, and a unit's maximum is broken.
 ///
 /// Every set has them; read them through [`World::units`](crate::World::units), and change them
-/// through the world's own calls. [`World::add_units`](crate::World::add_units) makes a set that is
+/// through the world's own calls. [`World::add_bare_units`](crate::World::add_bare_units) makes a set that is
 /// nothing more, for a building or a car's panels.
 #[derive(Debug, Default)]
 pub struct Units {
@@ -74,9 +74,7 @@ impl Units {
 
     /// Whether there is such a unit and it is shown at level 0.
     pub fn is_unit_intact(&self, unit: u32) -> bool {
-        self.cells
-            .get(unit as usize)
-            .is_some_and(|cell| cell.shown() == 0)
+        self.cells.get(unit as usize).is_some_and(|cell| cell.shown() == 0)
     }
 
     /// Whether the unit is shown above its confirmed level.
@@ -114,10 +112,7 @@ impl Units {
         for block in self.cells.get(from as usize..end as usize)?.chunks(BLOCK) {
             // Folding a whole block has no branch, so it becomes vector code.
             if Cell(block.iter().fold(0, |any, cell| any | cell.0)).confirmed() != 0 {
-                return block
-                    .iter()
-                    .position(|cell| cell.confirmed() != 0)
-                    .map(|i| at + i as u32);
+                return block.iter().position(|cell| cell.confirmed() != 0).map(|i| at + i as u32);
             }
             at += BLOCK as u32;
         }
@@ -130,12 +125,8 @@ impl Units {
 
     /// Keeps the levels of the indices that remain. Predictions must have been dropped.
     pub(crate) fn resize(&mut self, count: u32, max_level: u8) {
-        self.damaged -= self
-            .cells
-            .iter()
-            .skip(count as usize)
-            .filter(|c| c.confirmed() != 0)
-            .count() as u32;
+        self.damaged -=
+            self.cells.iter().skip(count as usize).filter(|c| c.confirmed() != 0).count() as u32;
         self.cells.resize(count as usize, Cell::default());
         self.cells.shrink_to_fit();
         self.max_level = max_level;
@@ -160,14 +151,7 @@ impl Units {
         self.damaged = self.damaged + u32::from(level > 0) - u32::from(old.confirmed() > 0);
         if new.shown() != old.shown() {
             let plays = cause == Cause::Confirmed && new.shown() > old.shown() && !was_shown;
-            shifts.push(Shift {
-                unit,
-                old: old.shown(),
-                new: new.shown(),
-                cause,
-                plays,
-                impact,
-            });
+            shifts.push(Shift { unit, old: old.shown(), new: new.shown(), cause, plays, impact });
         }
     }
 
@@ -209,11 +193,7 @@ impl Units {
         // Sharing is what lets one of two predictions be cancelled. But a long chain, predicted
         // from its far end, would be held once for each link.
         let may_share = self.predictions.hold_count() < 2 * self.cells.len() + 4096;
-        let floor = if may_share {
-            old.confirmed()
-        } else {
-            old.shown()
-        };
+        let floor = if may_share { old.confirmed() } else { old.shown() };
         if level <= floor || self.predictions.holds(prediction, unit, level) {
             return false;
         }
@@ -221,14 +201,7 @@ impl Units {
         self.cells[unit as usize] = Cell::new(old.confirmed(), old.predicted().max(level));
         if level > old.shown() {
             let (cause, impact) = (Cause::Predicted, Some(impact));
-            shifts.push(Shift {
-                unit,
-                old: old.shown(),
-                new: level,
-                cause,
-                plays: true,
-                impact,
-            });
+            shifts.push(Shift { unit, old: old.shown(), new: level, cause, plays: true, impact });
         }
         true
     }
@@ -254,10 +227,8 @@ impl Units {
     /// Ends the unit's own predictions or, if it has none, the newest that it went along with.
     /// Returns how many.
     pub(crate) fn cancel(&mut self, unit: u32, shifts: &mut Vec<Shift>) -> u64 {
-        let mut next = self
-            .predictions
-            .holding(unit, true)
-            .or(self.predictions.holding(unit, false));
+        let mut next =
+            self.predictions.holding(unit, true).or(self.predictions.holding(unit, false));
         let mut count = 0;
         while let Some(prediction) = next {
             count += u64::from(self.end_prediction(prediction, shifts));
@@ -283,7 +254,6 @@ impl Units {
     }
 
     pub(crate) fn drop_predictions(&mut self, shifts: &mut Vec<Shift>) {
-        self.predictions
-            .clear(|unit| self.cells[unit as usize].roll_back(unit, 0, shifts));
+        self.predictions.clear(|unit| self.cells[unit as usize].roll_back(unit, 0, shifts));
     }
 }

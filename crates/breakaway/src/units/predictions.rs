@@ -75,8 +75,7 @@ impl Predictions {
     }
 
     pub(super) fn is_live(&self, prediction: PredictionId) -> bool {
-        self.get(prediction.0)
-            .is_some_and(|hold| hold.state == State::Live)
+        self.get(prediction.0).is_some_and(|hold| hold.state == State::Live)
     }
 
     /// It stops as soon as it can, since thousands of predictions may share one unit.
@@ -112,18 +111,13 @@ impl Predictions {
         let fits = |&(number, hold): &(u64, &Hold)| {
             hold.state == State::Live && (!own || hold.prediction.0 == number)
         };
-        self.of_unit(unit)
-            .find(fits)
-            .map(|(_, hold)| hold.prediction)
+        self.of_unit(unit).find(fits).map(|(_, hold)| hold.prediction)
     }
 
     /// Ends a prediction, and tells `released` each unit that it held and its predicted level now.
     pub(super) fn end(&mut self, prediction: PredictionId, mut released: impl FnMut(u32, u8)) {
         let mut number = prediction.0;
-        while let Some(hold) = self
-            .get_mut(number)
-            .filter(|hold| hold.prediction == prediction)
-        {
+        while let Some(hold) = self.get_mut(number).filter(|hold| hold.prediction == prediction) {
             if hold.state == State::Live {
                 hold.state = State::Ended;
                 let unit = hold.unit;
@@ -142,10 +136,7 @@ impl Predictions {
         mut released: impl FnMut(u32, u8),
     ) -> u64 {
         let (mut count, mut last) = (0, None);
-        while let Some(hold) = self
-            .get_mut(self.unexpired)
-            .filter(|hold| hold.deadline <= now)
-        {
+        while let Some(hold) = self.get_mut(self.unexpired).filter(|hold| hold.deadline <= now) {
             if hold.state == State::Live {
                 hold.state = State::Lapsed;
                 hold.deadline = now;
@@ -169,11 +160,7 @@ impl Predictions {
     /// When [`expire`](Self::expire) next has work.
     pub(super) fn next_deadline(&self, grace: Millis) -> Millis {
         let lapses = self.get(self.unexpired).map_or(NEVER, |hold| hold.deadline);
-        lapses.min(
-            self.holds
-                .front()
-                .map_or(NEVER, |hold| hold.deadline + grace),
-        )
+        lapses.min(self.holds.front().map_or(NEVER, |hold| hold.deadline + grace))
     }
 
     /// Forgets everything, and tells `released` each unit that may have been held.

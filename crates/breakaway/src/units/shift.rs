@@ -46,13 +46,6 @@ pub(crate) struct Shift {
 
 impl Shift {
     pub(super) fn silent(unit: u32, old: u8, new: u8, cause: Cause) -> Self {
-        Self {
-            unit,
-            old,
-            new,
-            cause,
-            plays: false,
-            impact: None,
-        }
+        Self { unit, old, new, cause, plays: false, impact: None }
     }
 }

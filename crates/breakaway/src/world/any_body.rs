@@ -32,20 +32,14 @@ impl World {
     /// The box in which a body wakes this set: around its flagged units that stood at the last
     /// check, and grown by what the fastest body covers in an interval and a step.
     pub fn any_body_region(&self, set: SetId) -> Option<Aabb> {
-        let region = self
-            .any_body
-            .standing
-            .get(set.slot as usize)
-            .grown(self.any_body_reach());
+        let region = self.any_body.standing.get(set.slot as usize).grown(self.any_body_reach());
         Some(region).filter(|region| self.is_watching_any_body(set) && !region.is_empty())
     }
 
     /// The least mass and the least speed that any flagged unit asks for; none if no set is watched.
     /// A body below either need not [wake](Self::wake_any_body_check) the check.
     pub fn any_body_threshold(&self) -> Option<BreakThreshold> {
-        self.any_body
-            .least
-            .filter(|_| self.any_body.watched_sets > 0)
+        self.any_body.least.filter(|_| self.any_body.watched_sets > 0)
     }
 
     /// Checks for bodies now, as the timer would later.
@@ -91,21 +85,13 @@ impl World {
         let ticking = std::iter::successors(self.any_body.ticking.next(0), |&slot| {
             self.any_body.ticking.next(slot + 1)
         });
-        let region = ticking.fold(replayed, |all, slot| {
-            all.union(&self.any_body.standing.get(slot as usize))
-        });
+        let region = ticking
+            .fold(replayed, |all, slot| all.union(&self.any_body.standing.get(slot as usize)));
         self.any_body.ticking.clear();
         self.wake_sets_near_bodies(region, host);
         for index in 0..self.scratch.bodies.len() {
             let body = self.scratch.bodies[index];
-            self.sweep(
-                &body,
-                step,
-                Purpose {
-                    is_any_body: true,
-                    is_real: true,
-                },
-            );
+            self.sweep(&body, step, Purpose { is_any_body: true, is_real: true });
         }
         Ok(&self.scratch.hits)
     }
@@ -158,12 +144,8 @@ impl World {
 
     /// Changes a set's standing bounds, if it has any, and notes that its world box is out of date.
     fn change_standing(&mut self, slot: u32, change: impl FnOnce(&mut StandingBounds)) {
-        if let Some(standing) = self
-            .store
-            .at_mut(slot)
-            .props
-            .as_mut()
-            .and_then(|props| props.standing.as_mut())
+        if let Some(standing) =
+            self.store.at_mut(slot).props.as_mut().and_then(|props| props.standing.as_mut())
         {
             change(standing);
             self.any_body.stale.insert(slot);
@@ -208,10 +190,9 @@ impl World {
 
     pub(super) fn refresh_standing_bounds(&mut self, slot: u32) {
         if let Some(standing) = self.standing_of(slot) {
-            self.any_body.standing.set(
-                slot as usize,
-                self.store.at(slot).frame.box_out(&standing.around_all()),
-            );
+            self.any_body
+                .standing
+                .set(slot as usize, self.store.at(slot).frame.box_out(&standing.around_all()));
         }
     }
 
@@ -233,12 +214,7 @@ impl World {
         };
         // It is not raised again when a set goes: too low is safe, and saves a walk over the others.
         let so_far = check.least.filter(|_| check.watched_sets > 0);
-        check.least = standing
-            .thresholds
-            .iter()
-            .copied()
-            .chain(so_far)
-            .reduce(lower);
+        check.least = standing.thresholds.iter().copied().chain(so_far).reduce(lower);
         check.watched_sets += 1;
         check.next_check = 0;
         check.stale.insert(slot);
@@ -246,13 +222,7 @@ impl World {
     }
 
     pub(super) fn unwatch(&mut self, slot: u32) {
-        if self
-            .store
-            .at_mut(slot)
-            .props
-            .as_mut()
-            .and_then(|props| props.standing.take())
-            .is_some()
+        if self.store.at_mut(slot).props.as_mut().and_then(|props| props.standing.take()).is_some()
         {
             self.any_body.watched_sets -= 1;
             self.any_body.ticking.remove(slot);

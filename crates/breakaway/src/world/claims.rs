@@ -36,15 +36,8 @@ impl World {
             .checked()
             .filter(|_| body.shape.is_valid() && body.mass >= 0.0)
             .ok_or(BAD_BODY)?;
-        let known = self
-            .claims
-            .claimants
-            .get(&client)
-            .map_or(&[][..], |claimant| &claimant.paths);
-        let index = known
-            .iter()
-            .position(|path| path.body.id == body.id)
-            .unwrap_or(known.len());
+        let known = self.claims.claimants.get(&client).map_or(&[][..], |claimant| &claimant.paths);
+        let index = known.iter().position(|path| path.body.id == body.id).unwrap_or(known.len());
         within_limit(index + 1, MAX_CLIENT_BODIES, "bodies of one client")?;
         if index == 0 {
             authority.set_viewpoint(client, pose.origin())?;
@@ -61,20 +54,13 @@ impl World {
     /// Forgets a client's bodies and their paths, as when its player leaves the car. One that is
     /// reported again begins a new path.
     pub fn remove_client_body(&mut self, client: ClientId) {
-        self.claims
-            .claimants
-            .entry(client)
-            .and_modify(|claimant| claimant.paths.clear());
+        self.claims.claimants.entry(client).and_modify(|claimant| claimant.paths.clear());
     }
 
     pub(super) fn decide_claims(&mut self) {
         let (now, settings) = (self.clock.now(), self.settings.claims);
         for path in self.claims.paths_mut() {
-            path.update(
-                now,
-                millis(settings.path_window),
-                self.settings.max_body_speed,
-            );
+            path.update(now, millis(settings.path_window), self.settings.max_body_speed);
         }
         let mut requests = std::mem::take(&mut self.claims.requests);
         for request in requests.drain(..) {
@@ -83,15 +69,9 @@ impl World {
                     if !self.is_within_rate(claim.client) {
                         claim.fault = Some(Refusal::RateLimited);
                     }
-                    self.claims
-                        .waiting
-                        .push((claim, now + millis(settings.pose_wait)));
+                    self.claims.waiting.push((claim, now + millis(settings.pose_wait)));
                 }
-                Request::LayoutMismatch {
-                    client,
-                    slot,
-                    difference,
-                } => {
+                Request::LayoutMismatch { client, slot, difference } => {
                     let set = self.store.at(slot).name.clone();
                     self.store.events.report(Problem::LayoutMismatch {
                         set,
@@ -119,12 +99,7 @@ impl World {
 
     fn is_within_rate(&mut self, client: ClientId) -> bool {
         let (now, rate) = (self.clock.now(), self.settings.claims.per_second);
-        let (recent, as_of) = &mut self
-            .claims
-            .claimants
-            .entry(client)
-            .or_default()
-            .recent_claims;
+        let (recent, as_of) = &mut self.claims.claimants.entry(client).or_default().recent_claims;
         *recent = (*recent - rate * seconds(now - std::mem::replace(as_of, now))).max(0.0);
         let is_within = *recent < rate;
         *recent += f32::from(u8::from(is_within));
@@ -148,17 +123,14 @@ impl World {
         {
             return ClaimStatus::AlreadyBroken;
         }
-        if let Some(fault) = claim
-            .fault
-            .or(authority.is_stale(claim, slot).then_some(Refusal::Stale))
+        if let Some(fault) =
+            claim.fault.or(authority.is_stale(claim, slot).then_some(Refusal::Stale))
         {
             return refused(fault);
         }
         // Where the body was while the unit was broken says nothing about it now.
-        let since = self
-            .clock
-            .now()
-            .saturating_sub(authority.time_since_restored(slot, claim.unit));
+        let since =
+            self.clock.now().saturating_sub(authority.time_since_restored(slot, claim.unit));
         let impact = match self.impact_of_client(claim.client, slot, claim.unit, since) {
             Ok(impact) => impact,
             Err(reason) => return refused(reason),
@@ -192,12 +164,8 @@ impl World {
                 .count()
         };
         let mut closest = Refusal::NoBody;
-        for path in self
-            .claims
-            .claimants
-            .get(&client)
-            .into_iter()
-            .flat_map(|claimant| &claimant.paths)
+        for path in
+            self.claims.claimants.get(&client).into_iter().flat_map(|claimant| &claimant.paths)
         {
             match self.impact_on_path(path, slot, unit, since) {
                 Ok(impact) => return Ok(impact),
@@ -217,10 +185,8 @@ impl World {
     ) -> Result<Impact, Refusal> {
         let set = self.store.at(slot);
         let layout = set.layout().ok_or(Refusal::NotLoaded)?;
-        let (definition, level) = (
-            layout.definition_of(unit),
-            set.units.confirmed_unit_level(unit),
-        );
+        let (definition, level) =
+            (layout.definition_of(unit), set.units.confirmed_unit_level(unit));
         let outcome = |speed| Outcome::of(definition, level, path.body.mass, speed);
         match outcome(f32::INFINITY) {
             Outcome::Immune => return Err(Refusal::Immune),
@@ -236,9 +202,7 @@ impl World {
             }
             let mut legs = legs(&shape, set.frame.pose_in(&from), set.frame.pose_in(&to));
             if let Some(contact) = legs.find_map(|leg| {
-                layout
-                    .geometry
-                    .sweep_unit(unit, level, &shape, &leg.from, leg.motion)
+                layout.geometry.sweep_unit(unit, level, &shape, &leg.from, leg.motion)
             }) {
                 first_point.get_or_insert(set.frame.point_out(contact.point));
                 let velocity = path.velocity_at(index);
@@ -249,21 +213,15 @@ impl World {
         }
         let point = first_point.ok_or(Refusal::TooFar)?;
         let speed = fastest.length();
-        let doubted = if speed > STANDING_STILL {
-            speed * SPEED_DOUBT.0 + SPEED_DOUBT.1
-        } else {
-            speed
-        };
+        let doubted =
+            if speed > STANDING_STILL { speed * SPEED_DOUBT.0 + SPEED_DOUBT.1 } else { speed };
         if outcome(doubted) != Outcome::Broke {
             return Err(Refusal::TooSlow);
         }
         let impact = Impact::default()
             .at(point)
             .with_velocity(fastest.clamp_length_max(self.settings.max_body_speed));
-        Ok(Impact {
-            instigator: path.body.instigator,
-            ..impact
-        })
+        Ok(Impact { instigator: path.body.instigator, ..impact })
     }
 
     fn conclude(&mut self, claim: &Claim, status: ClaimStatus) {

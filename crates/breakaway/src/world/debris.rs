@@ -28,9 +28,7 @@ impl World {
             "positions",
             "within 8,000 km of the origin",
         )?;
-        self.store
-            .debris
-            .set_viewers(positions.iter().copied().map(Vec3A::from));
+        self.store.debris.set_viewers(positions.iter().copied().map(Vec3A::from));
         Ok(())
     }
 }

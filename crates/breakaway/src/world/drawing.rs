@@ -20,12 +20,7 @@ impl World {
         mut make_batch: impl FnMut(InstanceSlot) -> Primitive,
     ) -> Result<(), Error> {
         let slots = InstanceSlot::all(&self.store.get(set)?.require_props()?.layout.definitions);
-        let batches = slots
-            .map(|slot| Batch {
-                slot,
-                primitive: make_batch(slot),
-            })
-            .collect();
+        let batches = slots.map(|slot| Batch { slot, primitive: make_batch(slot) }).collect();
         self.take_batches(set.slot);
         self.give_batches(set.slot, batches);
         Ok(())
@@ -38,10 +33,7 @@ impl World {
             let set = self.store.at_mut(slot);
             let id = set.id(slot);
             let change = set.props.as_mut().and_then(|props| {
-                props
-                    .instances
-                    .as_mut()?
-                    .next_change(id, &props.layout, &set.units)
+                props.instances.as_mut()?.next_change(id, &props.layout, &set.units)
             });
             if change.is_some() {
                 return change;
@@ -55,10 +47,7 @@ impl World {
     /// Keeps the batches if they still fit.
     pub(super) fn replace_layout(&mut self, slot: u32, layout: Layout) {
         let fits = |batches: &Vec<Batch>| {
-            batches
-                .iter()
-                .map(|batch| batch.slot)
-                .eq(InstanceSlot::all(&layout.definitions))
+            batches.iter().map(|batch| batch.slot).eq(InstanceSlot::all(&layout.definitions))
         };
         let batches = self.take_batches(slot).filter(fits);
         if let Some(props) = &mut self.store.at_mut(slot).props {
@@ -70,17 +59,8 @@ impl World {
     }
 
     pub(super) fn take_batches(&mut self, slot: u32) -> Option<Vec<Batch>> {
-        let batches = self
-            .store
-            .at_mut(slot)
-            .props
-            .as_mut()?
-            .instances
-            .take()?
-            .batches;
-        batches
-            .iter()
-            .for_each(|batch| self.unbind_if_of(batch.primitive, slot));
+        let batches = self.store.at_mut(slot).props.as_mut()?.instances.take()?.batches;
+        batches.iter().for_each(|batch| self.unbind_if_of(batch.primitive, slot));
         Some(batches)
     }
 
@@ -88,13 +68,7 @@ impl World {
         let set = &mut self.store.sets[slot as usize];
         let Some(props) = &mut set.props else { return };
         self.primitives.extend(batches.iter().map(|batch| {
-            (
-                batch.primitive,
-                Binding::Batch {
-                    slot,
-                    definition: batch.slot.definition,
-                },
-            )
+            (batch.primitive, Binding::Batch { slot, definition: batch.slot.definition })
         }));
         props.instances = Some(Instances::new(batches, &props.layout));
         if !std::mem::replace(&mut set.has_instance_changes, true) {

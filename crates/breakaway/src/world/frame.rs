@@ -21,9 +21,7 @@ impl World {
     /// # Errors
     /// Names a setting that is NaN or out of range.
     pub fn with_settings(role: Role, settings: Settings) -> Result<Self, Error> {
-        settings
-            .validate()
-            .map(|()| Self::with_valid_settings(role, settings))
+        settings.validate().map(|()| Self::with_valid_settings(role, settings))
     }
 
     fn with_valid_settings(role: Role, settings: Settings) -> Self {
@@ -84,8 +82,7 @@ impl World {
             }
             self.store.change(slot, Units::drop_predictions);
             if role == Role::Preview {
-                self.store
-                    .change(slot, |units, shifts| units.reset(Cause::CaughtUp, shifts));
+                self.store.change(slot, |units, shifts| units.reset(Cause::CaughtUp, shifts));
             }
             let set = self.store.at_mut(slot);
             set.timers.clear();
@@ -115,9 +112,7 @@ impl World {
         let now = self.clock.now();
         self.store
             .debris
-            .advance(self.clock.exact_seconds(), &mut |point| {
-                host.ground_below(point)
-            });
+            .advance(self.clock.exact_seconds(), &mut |point| host.ground_below(point));
         self.store.index.update();
         match &mut self.side {
             Side::Authority(authority) => {
@@ -133,11 +128,8 @@ impl World {
             Side::Preview => {}
         }
         self.expire_predictions();
-        self.replay
-            .forget_before(now.saturating_sub(millis(self.settings.replay_window)));
-        self.store
-            .events
-            .end_update(self.settings.max_unpolled_events as usize);
+        self.replay.forget_before(now.saturating_sub(millis(self.settings.replay_window)));
+        self.store.events.end_update(self.settings.max_unpolled_events as usize);
     }
 
     /// Takes the oldest event. Call it until it gives `None`, every frame.

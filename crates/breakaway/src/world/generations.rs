@@ -50,12 +50,7 @@ impl World {
             return false;
         }
         let resets = current.is_some();
-        tracing::debug!(
-            set = self.store.at(slot).name,
-            generation,
-            resets,
-            "generation"
-        );
+        tracing::debug!(set = self.store.at(slot).name, generation, resets, "generation");
         self.store.change(slot, |units, shifts| {
             units.set_generation(Some(generation));
             if resets {

@@ -55,11 +55,7 @@ impl World {
         host: &(impl Host + ?Sized),
     ) -> Result<Option<UnitPart>, Error> {
         self.side.authority()?;
-        self.hit_found(
-            self.find_units_for_primitive(item, host),
-            hit,
-            Mode::Confirm,
-        )
+        self.hit_found(self.find_units_for_primitive(item, host), hit, Mode::Confirm)
     }
 
     /// Predicts a hit on [the unit](Self::find_units_for_primitive) that the host's ray cast found.
@@ -73,11 +69,7 @@ impl World {
         hit: &Hit<'_>,
         host: &(impl Host + ?Sized),
     ) -> Result<Option<UnitPart>, Error> {
-        self.hit_found(
-            self.find_units_for_primitive(item, host),
-            hit,
-            Mode::Predict,
-        )
+        self.hit_found(self.find_units_for_primitive(item, host), hit, Mode::Predict)
     }
 
     /// Applies a hit to every unit of every prop set within its radius. Returns how many rose, not
@@ -123,10 +115,7 @@ impl World {
             hit.strength,
             set.level(unit, mode == Mode::Confirm),
         );
-        Impact {
-            level,
-            ..hit.impact
-        }
+        Impact { level, ..hit.impact }
     }
 
     fn strike(&mut self, UnitPart { set, unit }: UnitPart, impact: &Impact, mode: Mode) -> bool {
@@ -146,17 +135,13 @@ impl World {
         let (ball, is_confirmed) = (Shape::sphere(blast.radius), mode == Mode::Confirm);
         // Every level is worked out before any rises, or steps would add up among gathered units.
         self.for_each_overlap(&ball, &Pose::at(blast.center), is_confirmed, |part| {
-            let hit = self
-                .hit_from(blast, part, is_confirmed)
-                .filter(|hit| hit.impact.is_valid());
+            let hit = self.hit_from(blast, part, is_confirmed).filter(|hit| hit.impact.is_valid());
             struck.extend(hit.map(|hit| (part, self.impact_of(part, &hit, mode))));
         });
         // In order of index, so that peers whose indexes differ in their last bits agree.
         struck.sort_unstable_by_key(|&(part, _)| part);
-        let raised = struck
-            .drain(..)
-            .filter(|(part, impact)| self.strike(*part, impact, mode))
-            .count();
+        let raised =
+            struck.drain(..).filter(|(part, impact)| self.strike(*part, impact, mode)).count();
         self.scratch.struck = struck;
         Ok(raised as u32)
     }
@@ -170,26 +155,17 @@ impl World {
     ) -> Option<Hit<'a>> {
         let set = self.store.at(set.slot);
         let (layout, center) = (set.layout()?, set.frame.point_in(blast.center.into()));
-        let point = layout
-            .geometry
-            .closest_point(unit, set.level(unit, is_confirmed), center)?;
-        let reach = if blast.radius > 0.0 {
-            (point.distance(center) / blast.radius).min(1.0)
-        } else {
-            0.0
-        };
+        let point = layout.geometry.closest_point(unit, set.level(unit, is_confirmed), center)?;
+        let reach =
+            if blast.radius > 0.0 { (point.distance(center) / blast.radius).min(1.0) } else { 0.0 };
         let share = 1.0 + (blast.edge_share - 1.0) * reach;
         let middle = Vec3::from(layout.standing_bounds(unit).center());
         let outwards = (point.midpoint(middle) - center).normalize_or(Vec3::Y);
         let velocity = set.frame.vector_out(outwards) * blast.speed * share;
-        let impact = Impact::default()
-            .at(set.frame.point_out(point))
-            .with_velocity(velocity);
+        let impact = Impact::default().at(set.frame.point_out(point)).with_velocity(velocity);
         Some(
-            Hit::new(blast.kind, blast.strength * share).with_impact(Impact {
-                instigator: blast.instigator,
-                ..impact
-            }),
+            Hit::new(blast.kind, blast.strength * share)
+                .with_impact(Impact { instigator: blast.instigator, ..impact }),
         )
     }
 }

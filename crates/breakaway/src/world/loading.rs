@@ -31,14 +31,7 @@ impl World {
         definitions: impl Into<Arc<[Definition]>>,
     ) -> Result<SetId, Error> {
         let layout = Layout::new(name, definitions.into(), &[])?;
-        self.add_set(
-            name,
-            Some(Props {
-                layout,
-                instances: None,
-                standing: None,
-            }),
-        )
+        self.add_set(name, Some(Props { layout, instances: None, standing: None }))
     }
 
     /// Loads bare [`Units`], which have none until [`init_units`](Self::init_units). They get
@@ -46,7 +39,7 @@ impl World {
     ///
     /// # Errors
     /// A name that is loaded already or is not 1 to 255 bytes, or too many sets.
-    pub fn add_units(&mut self, name: &str) -> Result<SetId, Error> {
+    pub fn add_bare_units(&mut self, name: &str) -> Result<SetId, Error> {
         self.add_set(name, None)
     }
 
@@ -59,9 +52,7 @@ impl World {
         let store = &mut self.store;
         let slot = match store.slot_by_name.get(name) {
             Some(&slot) if store.at(slot).occupancy == Occupancy::Loaded => {
-                return Err(Error::DuplicateSet {
-                    set: name.to_owned(),
-                });
+                return Err(Error::DuplicateSet { set: name.to_owned() });
             }
             Some(&dormant) => dormant,
             None => {
@@ -93,13 +84,7 @@ impl World {
     /// # Errors
     /// Names the first unit with an unknown definition, a link out of range or NaN.
     pub fn set_units(&mut self, set: SetId, units: &[Unit]) -> Result<(), Error> {
-        let definitions = self
-            .store
-            .get(set)?
-            .require_props()?
-            .layout
-            .definitions
-            .clone();
+        let definitions = self.store.get(set)?.require_props()?.layout.definitions.clone();
         self.set_layout(set, definitions, units)
     }
 
@@ -118,12 +103,7 @@ impl World {
         current.require_props()?;
         let layout = Layout::new(&current.name, definitions.into(), units)?;
         let fingerprint = Fingerprint::of_layout(&layout.definitions, units);
-        let max_level = layout
-            .definitions
-            .iter()
-            .map(Definition::max_level)
-            .max()
-            .unwrap_or(1);
+        let max_level = layout.definitions.iter().map(Definition::max_level).max().unwrap_or(1);
         self.lay_out(set.slot, fingerprint, max_level, Some(layout));
         Ok(())
     }
@@ -135,18 +115,9 @@ impl World {
     /// A maximum level outside 1 to 15, too many units, or a prop set.
     pub fn init_units(&mut self, set: SetId, unit_count: u32, max_level: u8) -> Result<(), Error> {
         self.store.get(set)?.require_bare()?;
-        require(
-            (1..=MAX_LEVEL).contains(&max_level),
-            "max_level",
-            "from 1 to 15",
-        )?;
+        require((1..=MAX_LEVEL).contains(&max_level), "max_level", "from 1 to 15")?;
         within_limit(unit_count as usize, MAX_UNITS, "units in one set")?;
-        self.lay_out(
-            set.slot,
-            Fingerprint::of_bare_units(unit_count, max_level),
-            max_level,
-            None,
-        );
+        self.lay_out(set.slot, Fingerprint::of_bare_units(unit_count, max_level), max_level, None);
         Ok(())
     }
 
@@ -198,18 +169,9 @@ impl World {
         let set = self.store.at(slot);
         let before = kept.unwrap_or(&set.units);
         let generation = before.generation();
-        let remaining = before
-            .damaged_units()
-            .take_while(|&unit| unit < set.units.unit_count());
+        let remaining = before.damaged_units().take_while(|&unit| unit < set.units.unit_count());
         let levels: Vec<_> = remaining
-            .map(|unit| {
-                (
-                    unit,
-                    before
-                        .confirmed_unit_level(unit)
-                        .min(set.max_level_of(unit)),
-                )
-            })
+            .map(|unit| (unit, before.confirmed_unit_level(unit).min(set.max_level_of(unit))))
             .collect();
         self.store.change(slot, |units, shifts| {
             units.set_generation(generation);
@@ -231,10 +193,7 @@ impl World {
     pub(super) fn subscribe(&mut self, slot: u32) {
         if let Side::Client(client) = &mut self.side {
             client.subscribe(slot, &self.store);
-            client.watch(
-                slot,
-                self.clock.now() + millis(self.settings.report_wait_after),
-            );
+            client.watch(slot, self.clock.now() + millis(self.settings.report_wait_after));
         }
     }
 
@@ -251,11 +210,7 @@ impl World {
         let set = self.store.get_mut(set)?;
         set.require_bare()?;
         let is_valid = |response: &HitResponse| (0.0..=f32::MAX).contains(&response.min_strength);
-        require(
-            responses.iter().all(is_valid),
-            "min_strength",
-            "finite and not negative",
-        )?;
+        require(responses.iter().all(is_valid), "min_strength", "finite and not negative")?;
         set.hit_responses = responses;
         Ok(())
     }
@@ -265,9 +220,7 @@ impl World {
     /// # Errors
     /// A stale set.
     pub fn set_hooks(&mut self, set: SetId, hooks: impl Hooks) -> Result<(), Error> {
-        self.store
-            .get_mut(set)
-            .map(|set| set.hooks = Some(Box::new(hooks)))
+        self.store.get_mut(set).map(|set| set.hooks = Some(Box::new(hooks)))
     }
 
     /// Puts a prop set's frame somewhere else in the world. Nothing that is replicated depends on it.
@@ -291,11 +244,7 @@ impl World {
         let offset = Vec3::from(offset.into());
         let stays_in_range = |set: &Set| is_in_range((set.frame.pose.origin() + offset).into());
         let is_valid = is_in_range(offset.into()) && self.store.sets.iter().all(stays_in_range);
-        require(
-            is_valid,
-            "offset",
-            "a number that keeps every set within 8,000 km of the origin",
-        )?;
+        require(is_valid, "offset", "a number that keeps every set within 8,000 km of the origin")?;
         for slot in 0..self.store.sets.len() as u32 {
             let set = self.store.at_mut(slot);
             if set.props.is_some() {
@@ -315,9 +264,7 @@ impl World {
     }
 
     fn place(&mut self, slot: u32) {
-        self.store
-            .index
-            .set(slot, self.store.at(slot).world_bounds());
+        self.store.index.set(slot, self.store.at(slot).world_bounds());
         self.store.revision += 1;
         self.store.layout_revision += 1;
         self.refresh_standing_bounds(slot);
@@ -395,11 +342,7 @@ impl World {
 
     /// The loaded set of this name.
     pub fn find_set(&self, name: &str) -> Option<SetId> {
-        let id = self
-            .store
-            .slot_by_name
-            .get(name)
-            .map(|&slot| self.store.at(slot).id(slot));
+        let id = self.store.slot_by_name.get(name).map(|&slot| self.store.at(slot).id(slot));
         id.filter(|&id| self.store.get(id).is_ok())
     }
 
@@ -407,7 +350,7 @@ impl World {
     ///
     /// # Errors
     /// A stale set.
-    pub fn set_name(&self, set: SetId) -> Result<&str, Error> {
+    pub fn name_of(&self, set: SetId) -> Result<&str, Error> {
         self.store.get(set).map(|set| set.name.as_str())
     }
 
@@ -425,9 +368,7 @@ impl World {
     /// A stale set, or bare units.
     pub fn prop_set(&self, set: SetId) -> Result<PropSet<'_>, Error> {
         let set = self.store.get(set)?;
-        let Props {
-            layout, instances, ..
-        } = set.require_props()?;
+        let Props { layout, instances, .. } = set.require_props()?;
         Ok(PropSet {
             units: &set.units,
             layout,

@@ -28,13 +28,7 @@ impl World {
         self.store.get(set)?;
         self.unbind_primitive(primitive);
         self.store.at_mut(set.slot).primitives.insert(primitive);
-        self.primitives.insert(
-            primitive,
-            Binding::Units {
-                slot: set.slot,
-                units,
-            },
-        );
+        self.primitives.insert(primitive, Binding::Units { slot: set.slot, units });
         Ok(())
     }
 
@@ -43,19 +37,12 @@ impl World {
         let Some(binding) = self.primitives.remove(&primitive) else {
             return false;
         };
-        self.store
-            .at_mut(binding.slot())
-            .primitives
-            .remove(&primitive);
+        self.store.at_mut(binding.slot()).primitives.remove(&primitive);
         true
     }
 
     pub(super) fn unbind_if_of(&mut self, primitive: Primitive, slot: u32) {
-        if self
-            .primitives
-            .get(&primitive)
-            .is_some_and(|binding| binding.slot() == slot)
-        {
+        if self.primitives.get(&primitive).is_some_and(|binding| binding.slot() == slot) {
             self.unbind_primitive(primitive);
         }
     }
@@ -79,10 +66,7 @@ impl World {
                 .primitives
                 .get(&primitive)
                 .map(|binding| self.store.at(binding.slot()).id(binding.slot()));
-            marked
-                .into_iter()
-                .chain(bound)
-                .find(|&set| self.prop_set(set).is_ok())
+            marked.into_iter().chain(bound).find(|&set| self.prop_set(set).is_ok())
         })
     }
 
@@ -92,17 +76,13 @@ impl World {
         set: SetId,
         item: impl Into<PrimitiveItem>,
     ) -> Option<u32> {
-        self.bound_unit(item.into())
-            .filter(|part| part.set == set)
-            .map(|part| part.unit)
+        self.bound_unit(item.into()).filter(|part| part.set == set).map(|part| part.unit)
     }
 
     /// The unit of this set on either side of an overlap that the host reported. An item keeps its
     /// index through breaks and respawns, so the overlap may be from before any of them.
     pub fn find_unit_for_overlap(&self, set: SetId, sides: [PrimitiveItem; 2]) -> Option<u32> {
-        sides
-            .into_iter()
-            .find_map(|side| self.find_unit_for_primitive(set, side))
+        sides.into_iter().find_map(|side| self.find_unit_for_primitive(set, side))
     }
 
     /// The set and unit that an item stands for: by the host's [`UnitPart`] on the primitive itself,
@@ -134,16 +114,11 @@ impl World {
                 .of(*definition)
                 .get(item as usize)?,
         };
-        Some(UnitPart {
-            set: set.id(binding.slot()),
-            unit,
-        })
-        .filter(|part| self.has_unit(part))
+        Some(UnitPart { set: set.id(binding.slot()), unit }).filter(|part| self.has_unit(part))
     }
 
     fn has_unit(&self, part: &UnitPart) -> bool {
-        self.units(part.set)
-            .is_ok_and(|units| part.unit < units.unit_count())
+        self.units(part.set).is_ok_and(|units| part.unit < units.unit_count())
     }
 }
 

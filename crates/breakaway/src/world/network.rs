@@ -16,9 +16,7 @@ impl World {
     /// # Errors
     /// Not the authority, a client that is in already, or too many.
     pub fn add_client(&mut self, client: ClientId) -> Result<(), Error> {
-        self.side
-            .authority()?
-            .add_client(client, self.clock.now(), self.settings.budget)
+        self.side.authority()?.add_client(client, self.clock.now(), self.settings.budget)
     }
 
     /// Forgets a client, its body and its claims.
@@ -28,22 +26,15 @@ impl World {
     pub fn remove_client(&mut self, client: ClientId) -> Result<(), Error> {
         self.side.authority()?.remove_client(client)?;
         self.claims.claimants.remove(&client);
-        self.claims
-            .waiting
-            .retain(|(claim, _)| claim.client != client);
+        self.claims.waiting.retain(|(claim, _)| claim.client != client);
         Ok(())
     }
 
     /// The clients that have been added; none off the authority.
     pub fn clients(&self) -> impl Iterator<Item = ClientId> {
-        let authority = if let Side::Authority(authority) = &self.side {
-            Some(authority)
-        } else {
-            None
-        };
-        authority
-            .into_iter()
-            .flat_map(|authority| authority.clients())
+        let authority =
+            if let Side::Authority(authority) = &self.side { Some(authority) } else { None };
+        authority.into_iter().flat_map(|authority| authority.clients())
     }
 
     /// Gives one client a budget of its own, in place of the settings'.
@@ -67,11 +58,7 @@ impl World {
         point: impl Into<[f32; 3]>,
     ) -> Result<(), Error> {
         let (authority, point) = (self.side.authority()?, point.into());
-        require(
-            is_in_range(point),
-            "point",
-            "finite and within 8,000 km of the origin",
-        )?;
+        require(is_in_range(point), "point", "finite and within 8,000 km of the origin")?;
         authority.set_viewpoint(client, Vec3::from(point))
     }
 
@@ -81,9 +68,7 @@ impl World {
     /// # Errors
     /// Not a client.
     pub fn reconnect(&mut self) -> Result<(), Error> {
-        self.side
-            .client()
-            .map(|client| client.reconnect(&self.store))
+        self.side.client().map(|client| client.reconnect(&self.store))
     }
 
     /// Hands over a datagram, which the next [`update`](Self::update) acts on. Datagrams may be lost,
@@ -96,9 +81,7 @@ impl World {
         match from {
             Peer::Authority => self.side.client()?.handle_datagram(bytes, &mut self.store),
             Peer::Client(client) => {
-                self.side
-                    .authority()?
-                    .handle_datagram(client, bytes, &mut self.store.events)
+                self.side.authority()?.handle_datagram(client, bytes, &mut self.store.events)
             }
         }
     }
@@ -108,12 +91,12 @@ impl World {
     pub fn poll_datagram(&mut self) -> Option<(Peer, &[u8])> {
         let (now, bytes) = (self.clock.now(), &mut self.scratch.datagram);
         let to = match &mut self.side {
-            Side::Authority(authority) => authority
-                .poll_datagram(now, &self.settings, &self.store, bytes)
-                .map(Peer::Client),
-            Side::Client(client) => client
-                .poll_datagram(now, &self.settings, bytes)
-                .then_some(Peer::Authority),
+            Side::Authority(authority) => {
+                authority.poll_datagram(now, &self.settings, &self.store, bytes).map(Peer::Client)
+            }
+            Side::Client(client) => {
+                client.poll_datagram(now, &self.settings, bytes).then_some(Peer::Authority)
+            }
             Side::Preview => None,
         };
         to.map(|to| (to, bytes.as_slice()))
@@ -122,11 +105,7 @@ impl World {
     /// Whether a client has all that the authority had to say of its loaded sets, as of the latest
     /// datagram. It may be false for a moment after any loss. Off a client it is true.
     pub fn is_caught_up(&self) -> bool {
-        if let Side::Client(client) = &self.side {
-            client.is_caught_up()
-        } else {
-            true
-        }
+        if let Side::Client(client) = &self.side { client.is_caught_up() } else { true }
     }
 
     /// Whether a client has had news of every unit of a set and shows it: what a loading screen waits
@@ -147,11 +126,7 @@ impl World {
             Side::Client(client) => client.stats(),
             Side::Preview => Stats::default(),
         };
-        Stats {
-            predictions: self.store.predictions,
-            rollbacks: self.store.rollbacks,
-            ..traffic
-        }
+        Stats { predictions: self.store.predictions, rollbacks: self.store.rollbacks, ..traffic }
     }
 
     /// The authority's figures for one client.

@@ -24,9 +24,7 @@ impl World {
         let (origin, direction) = (origin.into(), Vec3::from(direction.into()).try_normalize()?);
         let mut reach = 0.0f32;
         // Going no farther than the sets do keeps the distance precise, however long the ray.
-        let limit = Some(max_distance)
-            .filter(|&distance| distance >= 0.0)?
-            .min(MAX_COORDINATE);
+        let limit = Some(max_distance).filter(|&distance| distance >= 0.0)?.min(MAX_COORDINATE);
         self.store.for_each_near(
             &swept(Aabb::new(origin, origin), direction * limit),
             |_, set, _| {
@@ -37,11 +35,7 @@ impl World {
                 );
             },
         );
-        self.cast_shape(
-            Shape::sphere(0.0),
-            Pose::at(origin),
-            direction * limit.min(reach),
-        )
+        self.cast_shape(Shape::sphere(0.0), Pose::at(origin), direction * limit.min(reach))
     }
 
     /// The first unit that a shape meets when it is moved by `motion` without turning.
@@ -54,21 +48,18 @@ impl World {
         let motion = Vec3::from(Some(motion.into()).filter(|&motion| is_in_range(motion))?);
         let pose = pose.checked().filter(|_| shape.is_valid())?;
         let mut first: Option<(u32, Contact)> = None;
-        self.store.for_each_near(
-            &roughly_swept(&shape, &pose, motion),
-            |slot, set, layout| {
-                let (from, motion) = (set.frame.pose_in(&pose), set.frame.vector_in(motion));
-                let found = layout.geometry.first_hit(&shape, &from, motion, |unit, _| {
-                    Some(set.units.unit_level(unit))
-                });
-                let is_earlier = |contact: &Contact| {
-                    first.is_none_or(|(at, first)| (contact.fraction, slot) < (first.fraction, at))
-                };
-                if let Some(contact) = found.filter(is_earlier) {
-                    first = Some((slot, set.frame.contact_out(contact)));
-                }
-            },
-        );
+        self.store.for_each_near(&roughly_swept(&shape, &pose, motion), |slot, set, layout| {
+            let (from, motion) = (set.frame.pose_in(&pose), set.frame.vector_in(motion));
+            let found = layout
+                .geometry
+                .first_hit(&shape, &from, motion, |unit, _| Some(set.units.unit_level(unit)));
+            let is_earlier = |contact: &Contact| {
+                first.is_none_or(|(at, first)| (contact.fraction, slot) < (first.fraction, at))
+            };
+            if let Some(contact) = found.filter(is_earlier) {
+                first = Some((slot, set.frame.contact_out(contact)));
+            }
+        });
         first.map(|(slot, contact)| CastHit {
             set: self.store.at(slot).id(slot),
             unit: contact.unit,
@@ -92,19 +83,12 @@ impl World {
         is_confirmed: bool,
         mut visit: impl FnMut(UnitPart),
     ) {
-        self.store
-            .for_each_near(&shape.bounds(pose), |slot, set, layout| {
-                let level_of = |unit, _| Some(set.level(unit, is_confirmed));
-                let visit = |contact: Contact| {
-                    visit(UnitPart {
-                        set: set.id(slot),
-                        unit: contact.unit,
-                    })
-                };
-                layout
-                    .geometry
-                    .sweep(shape, &set.frame.pose_in(pose), Vec3::ZERO, level_of, visit);
-            });
+        self.store.for_each_near(&shape.bounds(pose), |slot, set, layout| {
+            let level_of = |unit, _| Some(set.level(unit, is_confirmed));
+            let visit =
+                |contact: Contact| visit(UnitPart { set: set.id(slot), unit: contact.unit });
+            layout.geometry.sweep(shape, &set.frame.pose_in(pose), Vec3::ZERO, level_of, visit);
+        });
     }
 
     /// Visits each unit whose hit boxes, at any level, may meet `region`: broken ones too, and
@@ -125,14 +109,9 @@ impl World {
                 Vec3::from(region.min).max(bounds.min.into()),
                 Vec3::from(region.max).min(bounds.max.into()),
             );
-            layout
-                .geometry
-                .for_each_near(&set.frame.box_in(&cut), |unit| {
-                    visit(UnitPart {
-                        set: set.id(slot),
-                        unit,
-                    })
-                });
+            layout.geometry.for_each_near(&set.frame.box_in(&cut), |unit| {
+                visit(UnitPart { set: set.id(slot), unit })
+            });
         });
     }
 
@@ -148,40 +127,28 @@ impl World {
         UnitPart { set: id, unit }: UnitPart,
         mut visit: impl FnMut(HitBox),
     ) {
-        let Some(set) = self
-            .store
-            .get(id)
-            .ok()
-            .filter(|set| unit < set.units.unit_count())
-        else {
+        let Some(set) = self.store.get(id).ok().filter(|set| unit < set.units.unit_count()) else {
             return;
         };
         let Some(layout) = set.layout() else { return };
-        let (level, is_solid) = (
-            set.units.unit_level(unit),
-            layout.definition_of(unit).collision == Collision::Solid,
-        );
-        layout
-            .geometry
-            .for_each_box(unit, level, |index, pose, half_extents| {
-                visit(HitBox {
-                    set: id,
-                    unit,
-                    level,
-                    index,
-                    pose: set.frame.pose_out(&pose),
-                    half_extents,
-                    is_solid,
-                });
+        let (level, is_solid) =
+            (set.units.unit_level(unit), layout.definition_of(unit).collision == Collision::Solid);
+        layout.geometry.for_each_box(unit, level, |index, pose, half_extents| {
+            visit(HitBox {
+                set: id,
+                unit,
+                level,
+                index,
+                pose: set.frame.pose_out(&pose),
+                half_extents,
+                is_solid,
             });
+        });
     }
 }
 
 fn swept(bounds: Aabb, motion: Vec3) -> Aabb {
-    bounds.union(&Aabb::new(
-        Vec3::from(bounds.min) + motion,
-        Vec3::from(bounds.max) + motion,
-    ))
+    bounds.union(&Aabb::new(Vec3::from(bounds.min) + motion, Vec3::from(bounds.max) + motion))
 }
 
 /// A box around a moving shape however it is turned: loose, but enough to choose sets by.

@@ -44,14 +44,7 @@ impl World {
         unit: u32,
         impact: Impact,
     ) -> Result<bool, Error> {
-        self.raise_unit_level_on_authority(
-            set,
-            unit,
-            Impact {
-                level: MAX_LEVEL,
-                ..impact
-            },
-        )
+        self.raise_unit_level_on_authority(set, unit, Impact { level: MAX_LEVEL, ..impact })
     }
 
     /// Shows the impact's level at once, on a unit and on those gathered or linked, on any peer.
@@ -83,14 +76,7 @@ impl World {
         unit: u32,
         impact: Impact,
     ) -> Result<bool, Error> {
-        self.predict_unit_level(
-            set,
-            unit,
-            Impact {
-                level: MAX_LEVEL,
-                ..impact
-            },
-        )
+        self.predict_unit_level(set, unit, Impact { level: MAX_LEVEL, ..impact })
     }
 
     /// As [`try_break_local`](Self::try_break_local), and claims the break for this client's body.
@@ -109,14 +95,7 @@ impl World {
                 limit: crate::limits::MAX_PENDING_CLAIMS,
             });
         }
-        Ok(self.predict_and_claim(
-            set.slot,
-            unit,
-            &Impact {
-                level: MAX_LEVEL,
-                ..impact
-            },
-        ))
+        Ok(self.predict_and_claim(set.slot, unit, &Impact { level: MAX_LEVEL, ..impact }))
     }
 
     /// Rolls back a unit's prediction now, with the units that went with it. A unit that another live
@@ -126,9 +105,7 @@ impl World {
     /// A stale set, or a unit out of range.
     pub fn cancel_prediction(&mut self, set: SetId, unit: u32) -> Result<bool, Error> {
         self.store.get(set)?.require_unit(unit)?;
-        let cancelled = self
-            .store
-            .change(set.slot, |units, shifts| units.cancel(unit, shifts));
+        let cancelled = self.store.change(set.slot, |units, shifts| units.cancel(unit, shifts));
         self.store.rollbacks += cancelled;
         Ok(cancelled > 0)
     }
@@ -140,11 +117,7 @@ impl World {
         impact: &Impact,
     ) -> Result<(), Error> {
         self.store.get(set)?.require_unit(unit)?;
-        require(
-            impact.is_valid(),
-            "impact",
-            "finite, with a point within 8,000 km of the origin",
-        )
+        require(impact.is_valid(), "impact", "finite, with a point within 8,000 km of the origin")
     }
 
     pub(super) fn raise(
@@ -203,12 +176,8 @@ impl World {
             }
             tracing::trace!(set = set.name, unit, count = units.len(), ?source, "raised");
             let impact = packed.unpack(set.units.confirmed_unit_level(unit), &set.frame.pose);
-            let raised = UnitsRaised {
-                set: set.id(slot),
-                units: RaisedUnits(units),
-                impact,
-                source,
-            };
+            let raised =
+                UnitsRaised { set: set.id(slot), units: RaisedUnits(units), impact, source };
             self.store.events.push(Event::UnitsRaised(raised));
         }
         has_risen
@@ -225,14 +194,12 @@ impl World {
             return None;
         }
         let packed = PackedImpact::new(impact, &set.frame.pose);
-        let prediction = (
-            set.units.next_prediction(),
-            self.clock.now() + self.prediction_timeout(),
-        );
+        let prediction =
+            (set.units.next_prediction(), self.clock.now() + self.prediction_timeout());
         self.spread(slot, unit, impact.level, |world, unit, level| {
-            world.store.change(slot, |units, shifts| {
-                units.hold(prediction, unit, level, packed, shifts)
-            })
+            world
+                .store
+                .change(slot, |units, shifts| units.hold(prediction, unit, level, packed, shifts))
         });
         self.store.predictions += 1;
         self.set_prediction_alarm(slot);
@@ -284,12 +251,7 @@ impl World {
             }
             if asked >= max_level {
                 for link in 0..self.store.at(slot).links_of(unit).len() {
-                    offer(
-                        self,
-                        self.store.at(slot).links_of(unit)[link],
-                        MAX_LEVEL,
-                        true,
-                    );
+                    offer(self, self.store.at(slot).links_of(unit)[link], MAX_LEVEL, true);
                 }
             }
         }
@@ -302,28 +264,21 @@ impl World {
 
     /// How long a lapsed prediction is remembered, to keep a late confirmation silent.
     fn lapse_grace(&self) -> Millis {
-        self.prediction_timeout()
-            .max(millis(self.settings.fresh_window))
+        self.prediction_timeout().max(millis(self.settings.fresh_window))
     }
 
     fn set_prediction_alarm(&mut self, slot: u32) {
-        let due = self
-            .store
-            .at(slot)
-            .units
-            .next_prediction_deadline(self.lapse_grace());
-        self.store
-            .prediction_alarms
-            .set(slot, due.max(self.clock.now() + 1));
+        let due = self.store.at(slot).units.next_prediction_deadline(self.lapse_grace());
+        self.store.prediction_alarms.set(slot, due.max(self.clock.now() + 1));
     }
 
     pub(super) fn expire_predictions(&mut self) {
         let now = self.clock.now();
         while let Some(slot) = self.store.prediction_alarms.pop_due(now) {
             let grace = self.lapse_grace();
-            let lapsed = self.store.change(slot, |units, shifts| {
-                units.expire_predictions(now, grace, shifts)
-            });
+            let lapsed = self
+                .store
+                .change(slot, |units, shifts| units.expire_predictions(now, grace, shifts));
             self.store.rollbacks += lapsed;
             self.set_prediction_alarm(slot);
         }

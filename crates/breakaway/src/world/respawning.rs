@@ -69,9 +69,8 @@ impl World {
     }
 
     fn make_intact(&mut self, slot: u32, unit: u32) {
-        self.store.change(slot, |units, shifts| {
-            units.confirm(unit, 0, Cause::Respawned, None, shifts)
-        });
+        self.store
+            .change(slot, |units, shifts| units.confirm(unit, 0, Cause::Respawned, None, shifts));
         if let Side::Authority(authority) = &mut self.side {
             authority.note_respawn(slot, unit);
         }
@@ -80,9 +79,7 @@ impl World {
     /// Starts a unit's timer anew, if its definition has one.
     pub(super) fn start_timer(&mut self, slot: u32, unit: u32) {
         let set = self.store.at_mut(slot);
-        if let Some(delay) = set
-            .definition_of(unit)
-            .and_then(|definition| definition.respawn_after)
+        if let Some(delay) = set.definition_of(unit).and_then(|definition| definition.respawn_after)
         {
             set.timers.start(unit, self.clock.now() + millis(delay));
             self.respawn_alarms.set(slot, set.timers.next_due());
@@ -98,12 +95,8 @@ impl World {
         };
         for unit in set.units.damaged_units() {
             if let Some(delay) = props.layout.definition_of(unit).respawn_after {
-                set.timers.start(
-                    unit,
-                    before
-                        .due_time(unit)
-                        .unwrap_or(self.clock.now() + millis(delay)),
-                );
+                set.timers
+                    .start(unit, before.due_time(unit).unwrap_or(self.clock.now() + millis(delay)));
             }
         }
         self.respawn_alarms.set(slot, set.timers.next_due());
@@ -132,10 +125,8 @@ impl World {
                     hooks.can_respawn_unit(unit, by_default)
                 });
             }
-            set.timers
-                .keep_refused(&round, now + millis(self.settings.respawn_retry_interval));
-            self.respawn_alarms
-                .set(slot, set.timers.next_due().max(now + 1));
+            set.timers.keep_refused(&round, now + millis(self.settings.respawn_retry_interval));
+            self.respawn_alarms.set(slot, set.timers.next_due().max(now + 1));
             round.allowed().for_each(|unit| self.respawn(slot, unit));
             self.scratch.round = round;
         }
@@ -159,20 +150,15 @@ fn is_clear(
     let place = hit_boxes.placed(&layout.geometry.placement(unit).within(&set.frame.pose));
     let is_in_the_way = |shape: &Shape, pose: &Pose| {
         let (pose, mut touches) = (set.frame.pose_in(pose), false);
-        layout
-            .geometry
-            .for_each_box(unit, 0, |_, center, half_extents| {
-                touches |= shapes_touch(shape, &pose, &center, half_extents)
-            });
+        layout.geometry.for_each_box(unit, 0, |_, center, half_extents| {
+            touches |= shapes_touch(shape, &pose, &center, half_extents)
+        });
         touches
     };
     bodies.clear();
     host.bodies_in(&place, bodies);
     let mut clients = claims.paths();
-    !bodies
-        .iter()
-        .filter_map(Body::checked)
-        .any(|body| is_in_the_way(&body.shape, &body.pose))
+    !bodies.iter().filter_map(Body::checked).any(|body| is_in_the_way(&body.shape, &body.pose))
         && !clients.any(|path| {
             path.bounds.intersects(&place) && is_in_the_way(&path.body.shape, &path.body.pose)
         })

@@ -69,10 +69,7 @@ impl World {
             .filter(|saved| !self.store.slot_by_name.contains_key(&saved.name))
             .count();
         within_limit(self.store.slot_by_name.len() + unknown, MAX_SETS, "sets")?;
-        self.shelf = saved_sets
-            .into_iter()
-            .map(|saved| (saved.name.clone(), saved))
-            .collect();
+        self.shelf = saved_sets.into_iter().map(|saved| (saved.name.clone(), saved)).collect();
         let mut report = LoadReport::default();
         for slot in 0..self.store.sets.len() as u32 {
             let set = self.store.at(slot);
@@ -98,15 +95,11 @@ impl World {
     pub(super) fn take_from_shelf(&mut self, slot: u32) -> Option<Option<LayoutDifference>> {
         let set = self.store.at(slot);
         let saved = self.shelf.remove(&set.name)?;
-        let difference = set
-            .fingerprint
-            .as_ref()?
-            .difference_from_save(&saved.digest);
+        let difference = set.fingerprint.as_ref()?.difference_from_save(&saved.digest);
         match difference.clone() {
-            Some(difference) => self.store.events.report(Problem::SaveSkipped {
-                set: saved.name,
-                difference,
-            }),
+            Some(difference) => {
+                self.store.events.report(Problem::SaveSkipped { set: saved.name, difference })
+            }
             None => self.restore(slot, saved.generation, &saved.units),
         }
         Some(difference)
@@ -116,17 +109,9 @@ impl World {
         let set = self.store.at_mut(slot);
         set.timers.clear();
         let mut levels = vec![0; set.state().unit_count() as usize];
-        for &SavedUnit {
-            unit,
-            level,
-            respawns_in,
-        } in saved
-        {
-            let most = if set.kept.is_some() {
-                set.state().max_level()
-            } else {
-                set.max_level_of(unit)
-            };
+        for &SavedUnit { unit, level, respawns_in } in saved {
+            let most =
+                if set.kept.is_some() { set.state().max_level() } else { set.max_level_of(unit) };
             levels[unit as usize] = level.min(most);
             respawns_in
                 .into_iter()

@@ -42,28 +42,17 @@ pub(super) struct Frame {
 
 impl Frame {
     pub(super) fn new(pose: Pose) -> Self {
-        Self {
-            pose,
-            is_turned: pose.rotation != Pose::IDENTITY.rotation,
-        }
+        Self { pose, is_turned: pose.rotation != Pose::IDENTITY.rotation }
     }
 
     #[inline]
     pub(super) fn vector_in(&self, vector: Vec3) -> Vec3 {
-        if self.is_turned {
-            self.pose.quat().conjugate() * vector
-        } else {
-            vector
-        }
+        if self.is_turned { self.pose.quat().conjugate() * vector } else { vector }
     }
 
     #[inline]
     pub(super) fn vector_out(&self, vector: Vec3) -> Vec3 {
-        if self.is_turned {
-            self.pose.quat() * vector
-        } else {
-            vector
-        }
+        if self.is_turned { self.pose.quat() * vector } else { vector }
     }
 
     #[inline]
@@ -78,19 +67,13 @@ impl Frame {
 
     #[inline]
     pub(super) fn pose_in(&self, pose: &Pose) -> Pose {
-        let rotation = if self.is_turned {
-            self.pose.quat().conjugate() * pose.quat()
-        } else {
-            pose.quat()
-        };
+        let rotation =
+            if self.is_turned { self.pose.quat().conjugate() * pose.quat() } else { pose.quat() };
         Pose::new(self.point_in(pose.origin()), rotation)
     }
 
     pub(super) fn pose_out(&self, pose: &Pose) -> Pose {
-        Pose::new(
-            self.point_out(pose.origin()),
-            self.pose.quat() * pose.quat(),
-        )
+        Pose::new(self.point_out(pose.origin()), self.pose.quat() * pose.quat())
     }
 
     pub(super) fn box_in(&self, bounds: &Aabb) -> Aabb {
@@ -138,10 +121,7 @@ pub(super) struct Set {
 impl Set {
     #[inline]
     pub(super) fn id(&self, slot: u32) -> SetId {
-        SetId {
-            slot,
-            version: self.version,
-        }
+        SetId { slot, version: self.version }
     }
 
     /// The levels that are replicated and saved.
@@ -155,26 +135,16 @@ impl Set {
     }
 
     pub(super) fn require_props(&self) -> Result<&Props, Error> {
-        self.props.as_ref().ok_or_else(|| Error::NotPropSet {
-            set: self.name.clone(),
-        })
+        self.props.as_ref().ok_or_else(|| Error::NotPropSet { set: self.name.clone() })
     }
 
     pub(super) fn require_bare(&self) -> Result<(), Error> {
-        self.props.as_ref().map_or(Ok(()), |_| {
-            Err(Error::NotBareUnits {
-                set: self.name.clone(),
-            })
-        })
+        self.props.as_ref().map_or(Ok(()), |_| Err(Error::NotBareUnits { set: self.name.clone() }))
     }
 
     pub(super) fn require_unit(&self, unit: u32) -> Result<(), Error> {
         let unit_count = self.units.unit_count();
-        if unit < unit_count {
-            Ok(())
-        } else {
-            Err(Error::UnitOutOfRange { unit, unit_count })
-        }
+        if unit < unit_count { Ok(()) } else { Err(Error::UnitOutOfRange { unit, unit_count }) }
     }
 
     #[inline]
@@ -196,15 +166,12 @@ impl Set {
     pub(super) fn max_level_of(&self, unit: u32) -> u8 {
         match self.units.max_level() {
             1 => 1,
-            highest => self
-                .definition_of(unit)
-                .map_or(highest, Definition::max_level),
+            highest => self.definition_of(unit).map_or(highest, Definition::max_level),
         }
     }
 
     pub(super) fn hit_responses_of(&self, unit: u32) -> &[HitResponse] {
-        self.definition_of(unit)
-            .map_or(&self.hit_responses, |definition| &definition.hit_responses)
+        self.definition_of(unit).map_or(&self.hit_responses, |definition| &definition.hit_responses)
     }
 
     pub(super) fn links_of(&self, unit: u32) -> &[u32] {
@@ -213,8 +180,7 @@ impl Set {
 
     /// In the set's frame.
     pub(super) fn position_of(&self, unit: u32) -> Option<[f32; 3]> {
-        self.layout()
-            .map(|layout| layout.geometry.placement(unit).position)
+        self.layout().map(|layout| layout.geometry.placement(unit).position)
     }
 
     pub(super) fn anchor_of(&self, unit: u32) -> [i32; 3] {
@@ -222,8 +188,6 @@ impl Set {
     }
 
     pub(super) fn world_bounds(&self) -> Aabb {
-        self.layout().map_or(Aabb::EMPTY, |layout| {
-            self.frame.box_out(&layout.geometry.bounds())
-        })
+        self.layout().map_or(Aabb::EMPTY, |layout| self.frame.box_out(&layout.geometry.bounds()))
     }
 }

@@ -59,9 +59,7 @@ pub(super) enum Side {
 
 impl Side {
     pub(super) fn new(role: Role, settings: &Settings, sides_begun: u32, now: Millis) -> Self {
-        let seed = settings
-            .connection_seed
-            .unwrap_or_else(|| RandomState::new().hash_one(0));
+        let seed = settings.connection_seed.unwrap_or_else(|| RandomState::new().hash_one(0));
         let seed = xxhash_rust::xxh3::xxh3_64_with_seed(&sides_begun.to_le_bytes(), seed) as u32;
         match role {
             Role::Authority => Self::Authority(Box::new(AuthoritySide::new(seed, now))),
@@ -71,19 +69,11 @@ impl Side {
     }
 
     pub(super) fn authority(&mut self) -> Result<&mut AuthoritySide, Error> {
-        if let Self::Authority(authority) = self {
-            Ok(authority)
-        } else {
-            Err(Error::NotAuthority)
-        }
+        if let Self::Authority(authority) = self { Ok(authority) } else { Err(Error::NotAuthority) }
     }
 
     pub(super) fn client(&mut self) -> Result<&mut ClientSide, Error> {
-        if let Self::Client(client) = self {
-            Ok(client)
-        } else {
-            Err(Error::NotClient)
-        }
+        if let Self::Client(client) = self { Ok(client) } else { Err(Error::NotClient) }
     }
 }
 
@@ -130,9 +120,7 @@ impl Claims {
     }
 
     pub(super) fn paths_mut(&mut self) -> impl Iterator<Item = &mut ClientPath> {
-        self.claimants
-            .values_mut()
-            .flat_map(|claimant| &mut claimant.paths)
+        self.claimants.values_mut().flat_map(|claimant| &mut claimant.paths)
     }
 }
 

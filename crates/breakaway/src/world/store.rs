@@ -42,10 +42,7 @@ pub(super) struct Store {
 impl Store {
     pub(super) fn get(&self, id: SetId) -> Result<&Set, Error> {
         let is_it = |set: &&Set| set.version == id.version && set.occupancy == Occupancy::Loaded;
-        self.sets
-            .get(id.slot as usize)
-            .filter(is_it)
-            .ok_or(Error::StaleSet)
+        self.sets.get(id.slot as usize).filter(is_it).ok_or(Error::StaleSet)
     }
 
     pub(super) fn get_mut(&mut self, id: SetId) -> Result<&mut Set, Error> {
@@ -69,9 +66,7 @@ impl Store {
     ) {
         self.index.for_each_near(region, |slot| {
             let set = self.at(slot);
-            set.layout()
-                .into_iter()
-                .for_each(|layout| visit(slot, set, layout));
+            set.layout().into_iter().for_each(|layout| visit(slot, set, layout));
         });
     }
 
@@ -82,10 +77,7 @@ impl Store {
         change: impl FnOnce(&mut Units, &mut Vec<Shift>) -> T,
     ) -> T {
         let set = &mut self.sets[slot as usize];
-        let result = change(
-            set.kept.as_mut().unwrap_or(&mut set.units),
-            &mut self.shifts,
-        );
+        let result = change(set.kept.as_mut().unwrap_or(&mut set.units), &mut self.shifts);
         if !self.shifts.is_empty() {
             self.publish(slot);
         }
@@ -98,14 +90,8 @@ impl Store {
             return self.shifts.clear();
         }
         self.revision += 1;
-        if let Some(instances) = set
-            .props
-            .as_mut()
-            .and_then(|props| props.instances.as_mut())
-        {
-            self.shifts
-                .iter()
-                .for_each(|shift| instances.mark_stale(shift.unit));
+        if let Some(instances) = set.props.as_mut().and_then(|props| props.instances.as_mut()) {
+            self.shifts.iter().for_each(|shift| instances.mark_stale(shift.unit));
             if !std::mem::replace(&mut set.has_instance_changes, true) {
                 self.changed_instances.push(slot);
             }
@@ -120,9 +106,7 @@ impl Store {
                 new_level: shift.new,
                 cause: shift.cause,
                 plays: shift.plays,
-                impact: shift
-                    .impact
-                    .map(|impact| impact.unpack(shift.new, &set.frame.pose)),
+                impact: shift.impact.map(|impact| impact.unpack(shift.new, &set.frame.pose)),
                 feedback: definition.and_then(|definition| definition.feedback.clone()),
             }));
         }
@@ -141,9 +125,7 @@ impl Source for Store {
     fn for_each_near(&self, center: Vec3, radius: f32, mut visit: impl FnMut(u32, u32)) {
         let region = Aabb::new(center, center).grown(radius);
         self.for_each_near(&region, |slot, set, layout| {
-            layout
-                .geometry
-                .for_each_near(&set.frame.box_in(&region), |unit| visit(slot, unit));
+            layout.geometry.for_each_near(&set.frame.box_in(&region), |unit| visit(slot, unit));
         });
     }
 }
@@ -178,20 +160,12 @@ impl Replicas for Store {
         impact: Option<PackedImpact>,
     ) {
         let level = level.min(self.at(slot).max_level_of(unit));
-        self.change(slot, |units, shifts| {
-            units.confirm(unit, level, cause, impact, shifts)
-        });
+        self.change(slot, |units, shifts| units.confirm(unit, level, cause, impact, shifts));
     }
 
     fn begin_generation(&mut self, slot: u32, keep_predictions: bool) {
-        let clear = if keep_predictions {
-            Units::clear_confirmed
-        } else {
-            Units::reset
-        };
-        self.change(slot, |units, shifts| {
-            clear(units, Cause::NewGeneration, shifts)
-        });
+        let clear = if keep_predictions { Units::clear_confirmed } else { Units::reset };
+        self.change(slot, |units, shifts| clear(units, Cause::NewGeneration, shifts));
     }
 
     fn set_generation(&mut self, slot: u32, generation: Option<u32>) {
@@ -203,21 +177,14 @@ impl Replicas for Store {
     }
 
     fn end_prediction(&mut self, slot: u32, prediction: PredictionId) {
-        let held = self.change(slot, |units, shifts| {
-            units.end_prediction(prediction, shifts)
-        });
+        let held = self.change(slot, |units, shifts| units.end_prediction(prediction, shifts));
         self.rollbacks += u64::from(held);
     }
 
     fn report_claim(&mut self, slot: u32, unit: u32, status: ClaimStatus) {
         tracing::debug!(set = self.at(slot).name, unit, ?status, "claim");
         let set = self.at(slot).id(slot);
-        self.events.push(Event::Claim(ClaimReport {
-            set,
-            unit,
-            client: None,
-            status,
-        }));
+        self.events.push(Event::Claim(ClaimReport { set, unit, client: None, status }));
     }
 
     fn report(&mut self, problem: Problem) {

@@ -41,14 +41,7 @@ impl World {
     /// NaN or a negative size, mass or time.
     pub fn sweep_contact_body(&mut self, body: &Body, step: Step) -> Result<Sweep<'_>, Error> {
         let is_real = !matches!(self.side, Side::Preview);
-        self.sweep_alone(
-            body,
-            step,
-            Purpose {
-                is_any_body: false,
-                is_real,
-            },
-        )
+        self.sweep_alone(body, step, Purpose { is_any_body: false, is_real })
     }
 
     /// Tells what a body's path would do, and changes nothing.
@@ -61,14 +54,7 @@ impl World {
     /// # Errors
     /// NaN or a negative size, mass or time.
     pub fn foresee_sweep(&mut self, body: &Body, step: Step) -> Result<Sweep<'_>, Error> {
-        self.sweep_alone(
-            body,
-            step,
-            Purpose {
-                is_any_body: !body.is_contact_body,
-                is_real: false,
-            },
-        )
+        self.sweep_alone(body, step, Purpose { is_any_body: !body.is_contact_body, is_real: false })
     }
 
     /// Says that the game is about to run its physics again from step number `tick`, as rollback
@@ -90,11 +76,7 @@ impl World {
         require_step(step)?;
         self.scratch.hits.clear();
         let (speed_kept, is_blocked) = self.sweep(&body, step, purpose);
-        Ok(Sweep {
-            hits: &self.scratch.hits,
-            speed_kept,
-            is_blocked,
-        })
+        Ok(Sweep { hits: &self.scratch.hits, speed_kept, is_blocked })
     }
 
     /// Adds the body's hits to the scratch. Returns the share of speed kept, and whether it was blocked.
@@ -125,13 +107,7 @@ impl World {
     fn level_met(&self, body: &Body, slot: u32, unit: u32) -> (u8, bool) {
         let set = self.store.at(slot);
         let level = set.level(unit, matches!(self.side, Side::Authority(_)));
-        let before = self.replay.level_in_replay(
-            body.id,
-            UnitPart {
-                set: set.id(slot),
-                unit,
-            },
-        );
+        let before = self.replay.level_in_replay(body.id, UnitPart { set: set.id(slot), unit });
         (before.unwrap_or(level), before.is_some())
     }
 
@@ -143,10 +119,7 @@ impl World {
                 &roughly_swept(&body.shape, &leg.from, leg.motion),
                 |slot, set, layout| {
                     if purpose.is_any_body
-                        && set
-                            .props
-                            .as_ref()
-                            .is_none_or(|props| props.standing.is_none())
+                        && set.props.as_ref().is_none_or(|props| props.standing.is_none())
                     {
                         return;
                     }
@@ -155,22 +128,13 @@ impl World {
                             || layout.definitions[definition as usize].breaks_from_any_body;
                         counts.then(|| self.level_met(body, slot, unit).0)
                     };
-                    let (from, motion) = (
-                        set.frame.pose_in(&leg.from),
-                        set.frame.vector_in(leg.motion),
-                    );
-                    layout
-                        .geometry
-                        .sweep(&body.shape, &from, motion, level_of, |contact| {
-                            let fraction = leg.start + contact.fraction * leg.share;
-                            contacts.push((
-                                slot,
-                                Contact {
-                                    fraction,
-                                    ..set.frame.contact_out(contact)
-                                },
-                            ));
-                        });
+                    let (from, motion) =
+                        (set.frame.pose_in(&leg.from), set.frame.vector_in(leg.motion));
+                    layout.geometry.sweep(&body.shape, &from, motion, level_of, |contact| {
+                        let fraction = leg.start + contact.fraction * leg.share;
+                        contacts
+                            .push((slot, Contact { fraction, ..set.frame.contact_out(contact) }));
+                    });
                 },
             );
             if earlier_legs > 0 {
@@ -183,9 +147,7 @@ impl World {
             }
         }
         contacts.sort_unstable_by(|a, b| {
-            a.1.fraction
-                .total_cmp(&b.1.fraction)
-                .then((a.0, a.1.unit).cmp(&(b.0, b.1.unit)))
+            a.1.fraction.total_cmp(&b.1.fraction).then((a.0, a.1.unit).cmp(&(b.0, b.1.unit)))
         });
     }
 
@@ -203,13 +165,7 @@ impl World {
         let definition = set
             .definition_of(unit)
             .filter(|definition| !definition.hit_boxes_at(level).is_empty())?;
-        let (part, speed) = (
-            UnitPart {
-                set: set.id(slot),
-                unit,
-            },
-            body.speed() * share,
-        );
+        let (part, speed) = (UnitPart { set: set.id(slot), unit }, body.speed() * share);
         let outcome = if is_replayed {
             Outcome::BrokeAgain
         } else {
@@ -236,16 +192,12 @@ impl World {
                 self.break_by_body(
                     slot,
                     unit,
-                    &Impact {
-                        instigator: body.instigator,
-                        ..impact
-                    },
+                    &Impact { instigator: body.instigator, ..impact },
                     body,
                     purpose,
                 );
                 if let Some(tick) = step.tick {
-                    self.replay
-                        .record(body.id, part, level, tick, self.clock.now());
+                    self.replay.record(body.id, part, level, tick, self.clock.now());
                 }
             }
             _ => {}
@@ -262,11 +214,8 @@ impl World {
         purpose: Purpose,
     ) {
         if matches!(self.side, Side::Authority(_)) {
-            let source = if purpose.is_any_body {
-                RaiseSource::AnyBody
-            } else {
-                RaiseSource::ContactBody
-            };
+            let source =
+                if purpose.is_any_body { RaiseSource::AnyBody } else { RaiseSource::ContactBody };
             self.raise(slot, unit, impact, source(body.id));
         } else if self.settings.claims.claim_contact_breaks {
             self.predict_and_claim(slot, unit, impact);

@@ -13,20 +13,14 @@ use crate::units::{Cause, Shift};
 pub(super) fn follow(pool: &mut DebrisPool, set: &Set, slot: u32, shift: &Shift) {
     let is_undone = shift.new < shift.old && shift.cause != Cause::Respawned;
     let is_thrown = shift.plays && pool.is_open();
-    let Some(layout) = set
-        .layout()
-        .filter(|_| is_thrown || (is_undone && !pool.is_empty()))
-    else {
+    let Some(layout) = set.layout().filter(|_| is_thrown || (is_undone && !pool.is_empty())) else {
         return;
     };
     let (unit, definition) = (shift.unit, layout.definition_of(shift.unit));
     if definition.pieces.is_empty() || shift.old.max(shift.new) < definition.max_level() {
         return;
     }
-    let from = UnitPart {
-        set: set.id(slot),
-        unit,
-    };
+    let from = UnitPart { set: set.id(slot), unit };
     if is_undone {
         return pool.take_back(from);
     }
@@ -47,16 +41,10 @@ pub(super) fn follow(pool: &mut DebrisPool, set: &Set, slot: u32, shift: &Shift)
 
 /// From the set's name, the unit and the impact as the wire carries it, which all peers share.
 fn seed(set: &Set, shift: &Shift) -> u64 {
-    let impact = shift
-        .impact
-        .map(|impact| impact.shifted(set.anchor_of(shift.unit), -1));
+    let impact = shift.impact.map(|impact| impact.shifted(set.anchor_of(shift.unit), -1));
     let [x, y, z] = impact.and_then(|impact| impact.point).unwrap_or_default();
-    let push = impact.map_or(0, |impact| {
-        i32::from(impact.direction) << 9 | i32::from(impact.speed)
-    });
+    let push =
+        impact.map_or(0, |impact| i32::from(impact.direction) << 9 | i32::from(impact.speed));
     let of_name = xxh3_64_with_seed(set.name.as_bytes(), shift.unit.into());
-    xxh3_64_with_seed(
-        [x, y, z, push].map(i32::to_le_bytes).as_flattened(),
-        of_name,
-    )
+    xxh3_64_with_seed([x, y, z, push].map(i32::to_le_bytes).as_flattened(), of_name)
 }

@@ -20,20 +20,12 @@ fn no_number_makes_a_call_panic() {
     let mut random = fastrand::Rng::with_seed(1);
     for round in 0..3000 {
         let mut number = || {
-            if random.u8(..6) == 0 {
-                ODD[random.usize(..ODD.len())]
-            } else {
-                random.f32() * 3.0
-            }
+            if random.u8(..6) == 0 { ODD[random.usize(..ODD.len())] } else { random.f32() * 3.0 }
         };
         let mut numbers = || [number(), number(), number()];
         let [a, b, c] = numbers();
         let pose = Pose::new(numbers(), [a, b, c, numbers()[0]]);
-        let shape = [
-            Shape::cuboid(numbers()),
-            Shape::sphere(a),
-            Shape::capsule(b, c),
-        ][round % 3];
+        let shape = [Shape::cuboid(numbers()), Shape::sphere(a), Shape::capsule(b, c)][round % 3];
         let impact = smash().at(numbers()).with_velocity(numbers());
         let body = Body::new(BodyId(1), shape, numbers()[0] * 500.0, pose)
             .with_velocity(numbers())
@@ -45,11 +37,7 @@ fn no_number_makes_a_call_panic() {
             .solid()
             .breaking_at(a, b)
             .respawning_after(c);
-        let mut solo = Solo::new(
-            Role::Authority,
-            &[panel().breaking_from_any_body()],
-            &row(3),
-        );
+        let mut solo = Solo::new(Role::Authority, &[panel().breaking_from_any_body()], &row(3));
         let (world, set) = (&mut solo.world, solo.set);
         let placed = Unit::new(0, Placement::from(pose).with_scale(numbers()));
         _ = world.set_layout(
@@ -74,19 +62,9 @@ fn no_number_makes_a_call_panic() {
         _ = world.break_on_authority(set, unit, impact);
         _ = world.cancel_prediction(set, unit);
         _ = world.prop_set(set).unwrap().unit_world_bounds(unit);
-        numbers()
-            .into_iter()
-            .for_each(|now| world.update_with(now.into(), &mut vec![body]));
-        let impacts = solo
-            .level_events()
-            .into_iter()
-            .filter_map(|change| change.impact);
-        assert!(
-            impacts
-                .flat_map(|impact| impact.point)
-                .flatten()
-                .all(f32::is_finite)
-        );
+        numbers().into_iter().for_each(|now| world.update_with(now.into(), &mut vec![body]));
+        let impacts = solo.level_events().into_iter().filter_map(|change| change.impact);
+        assert!(impacts.flat_map(|impact| impact.point).flatten().all(f32::is_finite));
     }
 }
 
@@ -98,17 +76,11 @@ fn a_bad_argument_is_an_error_that_names_it_and_changes_nothing() {
     settings.fresh_window = f32::NAN;
     let messages = [
         world.break_on_authority(set, 2, smash()).err(),
-        world
-            .break_on_authority(SetId::from_bits(0), 0, smash())
-            .err(),
-        world
-            .break_on_authority(set, 0, smash().at([f32::NAN; 3]))
-            .err(),
+        world.break_on_authority(SetId::from_bits(0), 0, smash()).err(),
+        world.break_on_authority(set, 0, smash().at([f32::NAN; 3])).err(),
         world.add_prop_set("props", [panel()]).err(),
-        world
-            .add_prop_set("more", [panel(), panel().with_mass(-1.0)])
-            .err(),
-        world.add_units("").err(),
+        world.add_prop_set("more", [panel(), panel().with_mass(-1.0)]).err(),
+        world.add_bare_units("").err(),
         world.init_units(set, 1, 1).err(),
         world.set_settings(settings).err(),
         world.handle_datagram(Peer::Client(ClientId(3)), &[0]).err(),
@@ -132,7 +104,7 @@ fn a_bad_argument_is_an_error_that_names_it_and_changes_nothing() {
 fn limits_are_refused_by_name() {
     let mut world = World::new(Role::Authority);
     let too_many = |what, limit| Some(Error::LimitExceeded { what, limit });
-    let set = world.add_units("first").unwrap();
+    let set = world.add_bare_units("first").unwrap();
     assert_eq!(
         world.init_units(set, limits::MAX_UNITS + 1, 1).err(),
         too_many("units in one set", limits::MAX_UNITS)
@@ -151,20 +123,15 @@ fn limits_are_refused_by_name() {
         world.add_client(ClientId(u64::MAX)).err(),
         too_many("clients", limits::MAX_CLIENTS)
     );
-    (2..limits::MAX_SETS).for_each(|index| _ = world.add_units(&index.to_string()).unwrap());
-    assert_eq!(
-        world.add_units("one more").err(),
-        too_many("sets", limits::MAX_SETS)
-    );
+    (2..limits::MAX_SETS).for_each(|index| _ = world.add_bare_units(&index.to_string()).unwrap());
+    assert_eq!(world.add_bare_units("one more").err(), too_many("sets", limits::MAX_SETS));
 }
 
 #[test]
 fn a_world_can_be_shared_between_threads() {
     let solo = Solo::new(Role::Authority, &[panel()], &row(2));
     let hit = std::thread::scope(|scope| {
-        scope
-            .spawn(|| solo.world.cast_ray([4.0, 0.5, -1.0], [0.0, 0.0, 1.0], 2.0))
-            .join()
+        scope.spawn(|| solo.world.cast_ray([4.0, 0.5, -1.0], [0.0, 0.0, 1.0], 2.0)).join()
     });
     assert_eq!(hit.unwrap().map(|hit| hit.unit), Some(1));
 }

@@ -19,22 +19,11 @@ fn a_hundred_thousand_breaks_reach_a_slow_joiner_within_its_budget_and_slow_no_o
     set_budget(&mut net, 8000, 500);
     net.frame();
     let broken = fastrand::Rng::with_seed(1).choose_multiple(0..200_000, 100_000);
-    broken
-        .into_iter()
-        .for_each(|unit| _ = net.server.smash(unit));
+    broken.into_iter().for_each(|unit| _ = net.server.smash(unit));
     for second in 0..9 {
         net.run(1.0);
-        let to_slow = net
-            .sent
-            .drain(..)
-            .filter(|sent| sent.0 == 0)
-            .map(|sent| sent.1.len());
-        assert!(
-            to_slow
-                .inspect(|&bytes| assert!(bytes <= 500))
-                .sum::<usize>()
-                <= 8000 + 800 + 500
-        );
+        let to_slow = net.sent.drain(..).filter(|sent| sent.0 == 0).map(|sent| sent.1.len());
+        assert!(to_slow.inspect(|&bytes| assert!(bytes <= 500)).sum::<usize>() <= 8000 + 800 + 500);
         if second == 1 {
             assert!(net.server.world.client_stats(SLOW).unwrap().backlog > 0);
             assert!(!net.clients[0].world.is_caught_up() && net.clients[1].world.is_caught_up());
@@ -49,15 +38,10 @@ fn joining_far_corner() -> Net {
     let units = grid(40_000);
     let mut net = Net::new(&[panel()], &units, 0);
     let broken = fastrand::Rng::with_seed(1).choose_multiple(1..39_999, 20_000);
-    broken
-        .into_iter()
-        .for_each(|unit| _ = net.server.smash(unit));
+    broken.into_iter().for_each(|unit| _ = net.server.smash(unit));
     net.join(Solo::new(Role::Client, &[panel()], &units));
     set_budget(&mut net, 2000, 1200);
-    net.server
-        .world
-        .set_client_viewpoint(SLOW, [995.0, 0.0, 995.0])
-        .unwrap();
+    net.server.world.set_client_viewpoint(SLOW, [995.0, 0.0, 995.0]).unwrap();
     net
 }
 
@@ -87,17 +71,11 @@ fn a_fresh_break_overtakes_the_backlog() {
 fn of_more_fresh_breaks_than_fit_the_nearest_play() {
     let mut net = Net::new(&[panel()], &row(2000), 1);
     set_budget(&mut net, 2000, 1200);
-    net.server
-        .world
-        .set_client_viewpoint(SLOW, [8000.0, 0.0, 0.0])
-        .unwrap();
+    net.server.world.set_client_viewpoint(SLOW, [8000.0, 0.0, 0.0]).unwrap();
     (0..2000).for_each(|unit| _ = net.server.smash(unit));
     net.run(3.0);
     let played = net.clients[0].played();
-    assert!(
-        played.len() > 100 && played.iter().all(|&unit| unit > 1500),
-        "{played:?}"
-    );
+    assert!(played.len() > 100 && played.iter().all(|&unit| unit > 1500), "{played:?}");
     net.assert_converged();
 }
 
@@ -108,10 +86,7 @@ fn endless_fresh_breaks_do_not_starve_a_join() {
     let busy: Vec<_> = (0..40).filter(|&unit| truth[unit as usize] == 0).collect();
     for _ in 0..900 {
         for &unit in &busy {
-            net.server
-                .world
-                .respawn_unit_on_authority(net.server.set, unit)
-                .unwrap();
+            net.server.world.respawn_unit_on_authority(net.server.set, unit).unwrap();
             net.server.smash(unit);
         }
         net.frame();
@@ -136,10 +111,7 @@ fn a_client_that_never_acks_costs_no_more_memory_after_an_hour_than_after_a_minu
     play(60);
     let growth = allocation_counter::measure(|| play(3540)).bytes_current;
     assert!(growth <= i64::from(COUNT / 8), "{growth} bytes more");
-    assert!(
-        net.server.world.stats().bytes_sent < 3600 * 100,
-        "it is only probed"
-    );
+    assert!(net.server.world.stats().bytes_sent < 3600 * 100, "it is only probed");
     net.run(7.0);
     net.assert_converged();
 }

@@ -7,10 +7,7 @@ const PLAYER: ClientId = ClientId(0);
 fn report(net: &mut Net, body: &Body) {
     net.server
         .world
-        .report_client_body(
-            PLAYER,
-            ClientBody::new(body.shape, body.mass, body.pose).by(42),
-        )
+        .report_client_body(PLAYER, ClientBody::new(body.shape, body.mass, body.pose).by(42))
         .unwrap();
 }
 
@@ -27,11 +24,7 @@ fn drive(net: &mut Net, mut body: Body, frames: u32) -> Body {
 fn claim(net: &mut Net, unit: u32) {
     let client = &mut net.clients[0];
     assert_eq!(
-        client.world.claim_break(
-            client.set,
-            unit,
-            smash().with_velocity([99.0, 0.0, 0.0]).by(7)
-        ),
+        client.world.claim_break(client.set, unit, smash().with_velocity([99.0, 0.0, 0.0]).by(7)),
         Ok(true)
     );
 }
@@ -39,13 +32,7 @@ fn claim(net: &mut Net, unit: u32) {
 fn statuses(peer: &mut Solo) -> Vec<ClaimStatus> {
     peer.events()
         .iter()
-        .filter_map(|event| {
-            if let Event::Claim(claim) = event {
-                Some(claim.status)
-            } else {
-                None
-            }
-        })
+        .filter_map(|event| if let Event::Claim(claim) = event { Some(claim.status) } else { None })
         .collect()
 }
 
@@ -55,15 +42,10 @@ fn verdict(definition: Definition, body: Body) -> ClaimStatus {
     let body = drive(&mut net, body, 30);
     claim(&mut net, 0);
     drive(&mut net, body, 30);
-    let [status] = statuses(&mut net.server)[..] else {
-        panic!("not decided once")
-    };
+    let [status] = statuses(&mut net.server)[..] else { panic!("not decided once") };
     // A refusal has come back well before the timeout.
     assert_eq!(net.clients[0].shown(), net.server.confirmed());
-    assert_eq!(
-        statuses(&mut net.clients[0]).contains(&status),
-        status != ClaimStatus::Accepted
-    );
+    assert_eq!(statuses(&mut net.clients[0]).contains(&status), status != ClaimStatus::Accepted);
     status
 }
 
@@ -74,18 +56,10 @@ fn a_sweep_claims_and_the_authority_works_out_the_impact_itself() {
     let mut body = car([0.0, 0.7, -12.0], 20.0).by(7);
     for _ in 0..60 {
         body = drive(&mut net, body, 1);
-        net.clients[0]
-            .world
-            .sweep_contact_body(&body, Step::new(STEP))
-            .unwrap();
+        net.clients[0].world.sweep_contact_body(&body, Step::new(STEP)).unwrap();
     }
-    let [raised] = &net.server.raises()[..] else {
-        panic!("not raised once")
-    };
-    assert_eq!(
-        (raised.source, raised.impact.instigator),
-        (RaiseSource::Claim(PLAYER), Some(42))
-    );
+    let [raised] = &net.server.raises()[..] else { panic!("not raised once") };
+    assert_eq!((raised.source, raised.impact.instigator), (RaiseSource::Claim(PLAYER), Some(42)));
     assert!((raised.impact.speed - 20.0).abs() < 1.0 && raised.impact.direction == [0.0, 0.0, 1.0]);
     assert_eq!([net.clients[0].played(), net.clients[1].played()], [[0]; 2]);
     net.assert_converged();
@@ -96,23 +70,11 @@ fn a_sweep_claims_nothing_when_the_authority_simulates_the_body() {
     let mut net = Net::new(&[panel()], &row(1), 1);
     net.clients[0].tune(|settings| settings.claims.claim_contact_breaks = false);
     let body = car([0.0, 0.7, -2.4], 20.0).advanced(STEP);
-    net.clients[0]
-        .world
-        .sweep_contact_body(&body, Step::new(STEP))
-        .unwrap();
+    net.clients[0].world.sweep_contact_body(&body, Step::new(STEP)).unwrap();
     net.run(0.6);
-    net.server
-        .world
-        .sweep_contact_body(&body, Step::new(STEP))
-        .unwrap();
+    net.server.world.sweep_contact_body(&body, Step::new(STEP)).unwrap();
     net.run(2.0);
-    assert_eq!(
-        (
-            net.server.world.stats().claims,
-            net.clients[0].changes().len()
-        ),
-        (0, 1)
-    );
+    assert_eq!((net.server.world.stats().claims, net.clients[0].changes().len()), (0, 1));
 }
 
 #[test]
@@ -120,30 +82,12 @@ fn each_false_claim_is_refused_with_its_reason() {
     use {ClaimStatus::*, Refusal::*};
     let through = car([0.0, 0.7, -11.0], 20.0);
     assert_eq!(verdict(panel(), through), Accepted);
-    assert_eq!(
-        verdict(panel(), car([50.0, 0.7, -11.0], 20.0)),
-        Refused(TooFar)
-    );
-    assert_eq!(
-        verdict(panel(), car([2.5, 0.7, -11.0], 20.0)),
-        Refused(TooFar)
-    );
-    assert_eq!(
-        verdict(panel(), car([0.0, 0.7, -2.3], 0.0)),
-        Refused(TooSlow)
-    );
-    assert_eq!(
-        verdict(panel(), car([0.0, 0.7, -2.8], 1.0)),
-        Refused(TooSlow)
-    );
-    assert_eq!(
-        verdict(panel().breaking_at(1201.0, 2.0), through),
-        Refused(TooLight)
-    );
-    assert_eq!(
-        verdict(Definition::plain_box("wall", [2.0; 3]), through),
-        Refused(Immune)
-    );
+    assert_eq!(verdict(panel(), car([50.0, 0.7, -11.0], 20.0)), Refused(TooFar));
+    assert_eq!(verdict(panel(), car([2.5, 0.7, -11.0], 20.0)), Refused(TooFar));
+    assert_eq!(verdict(panel(), car([0.0, 0.7, -2.3], 0.0)), Refused(TooSlow));
+    assert_eq!(verdict(panel(), car([0.0, 0.7, -2.8], 1.0)), Refused(TooSlow));
+    assert_eq!(verdict(panel().breaking_at(1201.0, 2.0), through), Refused(TooLight));
+    assert_eq!(verdict(Definition::plain_box("wall", [2.0; 3]), through), Refused(Immune));
 }
 
 #[test]
@@ -152,19 +96,13 @@ fn a_client_with_no_body_can_claim_nothing_and_only_that_prediction_ends() {
     claim(&mut net, 0);
     net.clients[0].predict(1);
     net.run(0.6);
-    assert_eq!(
-        (net.server.confirmed(), net.clients[0].shown()),
-        (vec![0, 0], vec![0, 1])
-    );
+    assert_eq!((net.server.confirmed(), net.clients[0].shown()), (vec![0, 0], vec![0, 1]));
     assert_eq!(
         statuses(&mut net.clients[0]),
         [ClaimStatus::Made, ClaimStatus::Refused(Refusal::NoBody)]
     );
     let stats = net.clients[0].world.stats();
-    assert_eq!(
-        (stats.claims, stats.claims_refused, stats.rollbacks),
-        (1, 1, 1)
-    );
+    assert_eq!((stats.claims, stats.claims_refused, stats.rollbacks), (1, 1, 1));
 }
 
 #[test]
@@ -176,10 +114,7 @@ fn poses_that_jump_support_no_claim() {
         drive(&mut net, car([0.0, 0.7, z], 0.0), 1);
     }
     net.run(1.0);
-    assert_eq!(
-        statuses(&mut net.server),
-        [ClaimStatus::Refused(Refusal::TooFar)]
-    );
+    assert_eq!(statuses(&mut net.server), [ClaimStatus::Refused(Refusal::TooFar)]);
 }
 
 #[test]
@@ -200,10 +135,7 @@ fn a_claim_is_decided_once_and_one_on_a_broken_unit_is_not_refused() {
     let datagram = net.clients[0].datagrams().remove(0).1;
     net.server.smash(0);
     for _ in 0..3 {
-        net.server
-            .world
-            .handle_datagram(Peer::Client(PLAYER), &datagram)
-            .unwrap();
+        net.server.world.handle_datagram(Peer::Client(PLAYER), &datagram).unwrap();
         net.run(0.3);
     }
     assert_eq!(statuses(&mut net.server), [ClaimStatus::AlreadyBroken]);
@@ -216,17 +148,11 @@ fn a_claim_from_before_a_respawn_is_refused_and_a_new_one_is_not() {
     net.loss = 1.0;
     claim(&mut net, 0);
     net.server.smash(0);
-    net.server
-        .world
-        .respawn_all_on_authority(net.server.set)
-        .unwrap();
+    net.server.world.respawn_all_on_authority(net.server.set).unwrap();
     let body = drive(&mut net, car([0.0, 0.7, -2.0], 3.0), 15);
     net.loss = 0.0;
     let body = drive(&mut net, body, 20);
-    assert_eq!(
-        statuses(&mut net.server),
-        [ClaimStatus::Refused(Refusal::Stale)]
-    );
+    assert_eq!(statuses(&mut net.server), [ClaimStatus::Refused(Refusal::Stale)]);
     claim(&mut net, 0);
     drive(&mut net, body, 5);
     assert_eq!(statuses(&mut net.server), [ClaimStatus::Accepted]);
@@ -237,17 +163,11 @@ fn a_path_from_before_a_respawn_supports_no_claim_after_it() {
     let mut net = Net::new(&[panel()], &row(1), 1);
     net.server.smash(0);
     let body = drive(&mut net, car([0.0, 0.7, -5.0], 20.0), 30);
-    net.server
-        .world
-        .respawn_all_on_authority(net.server.set)
-        .unwrap();
+    net.server.world.respawn_all_on_authority(net.server.set).unwrap();
     let body = drive(&mut net, body, 3);
     claim(&mut net, 0);
     drive(&mut net, body, 30);
-    assert_eq!(
-        statuses(&mut net.server),
-        [ClaimStatus::Refused(Refusal::TooFar)]
-    );
+    assert_eq!(statuses(&mut net.server), [ClaimStatus::Refused(Refusal::TooFar)]);
 }
 
 #[test]
@@ -261,10 +181,7 @@ fn the_rate_limit_and_the_games_veto_refuse_claims_that_would_hold() {
     }
     let mut net = Net::new(&[panel()], &vec![Unit::new(0, Placement::IDENTITY); 4], 1);
     net.server.tune(|settings| settings.claims.per_second = 3.0);
-    net.server
-        .world
-        .set_hooks(net.server.set, NoOddOnes)
-        .unwrap();
+    net.server.world.set_hooks(net.server.set, NoOddOnes).unwrap();
     drive(&mut net, car([0.0, 0.7, -5.0], 20.0), 20);
     (0..4).for_each(|unit| claim(&mut net, unit));
     net.run(0.1);
@@ -282,14 +199,8 @@ fn claims_that_await_an_answer_are_limited() {
     let mut net = Net::new(&[panel()], &row(count + 1), 1);
     (0..count).for_each(|unit| claim(&mut net, unit));
     let client = &mut net.clients[0];
-    let error = client
-        .world
-        .claim_break(client.set, count, smash())
-        .unwrap_err();
-    assert_eq!(
-        error.to_string(),
-        "too many claims that await an answer: the limit is 512"
-    );
+    let error = client.world.claim_break(client.set, count, smash()).unwrap_err();
+    assert_eq!(error.to_string(), "too many claims that await an answer: the limit is 512");
     net.run(1.4);
     assert_eq!(net.server.world.stats().claims, count.into());
 }
@@ -325,10 +236,7 @@ fn a_path_follows_a_shift_of_the_origin() {
 fn a_claim_on_a_set_that_the_authority_has_unloaded_or_reset_is_refused() {
     type Change = fn(&mut Solo);
     let changes: [(Change, Refusal); 2] = [
-        (
-            |server| server.world.unload_set(server.set).unwrap(),
-            Refusal::NotLoaded,
-        ),
+        (|server| server.world.unload_set(server.set).unwrap(), Refusal::NotLoaded),
         (|server| _ = server.generation(2), Refusal::Stale),
     ];
     for (change, reason) in changes {

@@ -11,16 +11,8 @@ use scene::*;
 
 #[test]
 fn pieces_start_as_the_unit_stood_and_lie_flat_however_it_was_stretched_or_mirrored() {
-    for scale in [
-        [1.0; 3],
-        [1.7, 0.8, 2.0],
-        [-1.0, 1.0, 1.0],
-        [1.0, 1.0, -2.0],
-        [0.1, 1.0, 8.0],
-    ] {
-        let placement = Placement::at([3.0, 1.0, -2.0])
-            .with_yaw(0.7)
-            .with_scale(scale);
+    for scale in [[1.0; 3], [1.7, 0.8, 2.0], [-1.0, 1.0, 1.0], [1.0, 1.0, -2.0], [0.1, 1.0, 8.0]] {
+        let placement = Placement::at([3.0, 1.0, -2.0]).with_yaw(0.7).with_scale(scale);
         let pose = Pose::at([50.0, 4.0, 0.0]).with_yaw(2.0);
         let mut scene = Scene::new(&[Unit::new(0, placement)]);
         scene.world.move_set(scene.set, pose).unwrap();
@@ -58,12 +50,7 @@ fn a_car_throws_a_fence_forward_and_up_and_linked_units_slump() {
     let is_tumbling = |piece: &Drawn| {
         Quat::from_array(piece.placement.rotation).angle_between(Quat::IDENTITY) > 0.3
     };
-    assert!(
-        scene
-            .drawn()
-            .range(..(1, 0))
-            .all(|(_, piece)| is_tumbling(piece))
-    );
+    assert!(scene.drawn().range(..(1, 0)).all(|(_, piece)| is_tumbling(piece)));
 }
 
 #[test]
@@ -84,10 +71,7 @@ fn a_bullet_throws_less_than_a_car() {
     scene.smash(0, 800.0);
     scene.smash(1, 20.0);
     let velocities = scene.velocities();
-    assert!(
-        (3.0..velocities[&1].z).contains(&velocities[&0].z),
-        "{velocities:?}"
-    );
+    assert!((3.0..velocities[&1].z).contains(&velocities[&0].z), "{velocities:?}");
 }
 
 #[test]
@@ -106,10 +90,7 @@ fn the_breaker_a_watcher_and_the_host_each_throw_the_same_pieces_once() {
             }
             host.run_at(20.0, 0.05);
             while let Some((Peer::Client(id), bytes)) = host.world.poll_datagram() {
-                clients[id.0 as usize]
-                    .world
-                    .handle_datagram(Peer::Authority, bytes)
-                    .unwrap();
+                clients[id.0 as usize].world.handle_datagram(Peer::Authority, bytes).unwrap();
             }
         }
     };
@@ -117,20 +98,11 @@ fn the_breaker_a_watcher_and_the_host_each_throw_the_same_pieces_once() {
     host.run(8.0);
     (0..2).for_each(|id| host.world.add_client(ClientId(id)).unwrap());
     exchange(&mut host, &mut clients);
-    assert!(
-        clients[0]
-            .world
-            .prop_set(clients[0].set)
-            .unwrap()
-            .is_unit_broken(0)
-    );
+    assert!(clients[0].world.prop_set(clients[0].set).unwrap().is_unit_broken(0));
     assert_eq!(clients[0].count(), 0, "catching up is silent");
 
     let impact = host.impact(1, 17.3);
-    clients[0]
-        .world
-        .try_break_local(clients[0].set, 1, impact)
-        .unwrap();
+    clients[0].world.try_break_local(clients[0].set, 1, impact).unwrap();
     host.smash(1, 17.3);
     exchange(&mut host, &mut clients);
     host.run(4.0);
@@ -180,11 +152,7 @@ fn pieces_land_on_slopes_and_below_edges_without_jumping() {
             before = after;
         }
         scene.assert_lying_on(|at| ground(at).unwrap());
-        assert!(
-            scene.terrain.questions < 25 * PIECES as u32,
-            "{}",
-            scene.terrain.questions
-        );
+        assert!(scene.terrain.questions < 25 * PIECES as u32, "{}", scene.terrain.questions);
     }
 }
 
@@ -193,22 +161,14 @@ fn with_no_usable_answer_the_ground_is_at_the_foot() {
     let answers: [fn(Vec3) -> Option<f32>; 3] =
         [|_| None, |_| Some(f32::NAN), |_| Some(f32::NEG_INFINITY)];
     // An origin at the foot, above roots, and in the middle.
-    for ((bottom, foot), answer) in [(0.0, 7.0), (-0.1, 7.0), (-1.0, 6.0)]
-        .into_iter()
-        .zip(answers)
+    for ((bottom, foot), answer) in [(0.0, 7.0), (-0.1, 7.0), (-1.0, 6.0)].into_iter().zip(answers)
     {
         let mut definition = panel();
         definition.bounds.min[1] = bottom;
-        let mut scene = Scene::of(
-            Role::Authority,
-            definition,
-            &[Unit::new(0, Placement::at([0.0, 7.0, 0.0]))],
-        );
+        let mut scene =
+            Scene::of(Role::Authority, definition, &[Unit::new(0, Placement::at([0.0, 7.0, 0.0]))]);
         scene.terrain.height = answer;
-        scene
-            .world
-            .break_on_authority(scene.set, 0, Impact::default())
-            .unwrap();
+        scene.world.break_on_authority(scene.set, 0, Impact::default()).unwrap();
         scene.run(3.0);
         scene.assert_lying_on(|_| foot);
     }
@@ -231,11 +191,8 @@ fn the_host_is_asked_within_its_budget_and_every_piece_still_finds_the_ground() 
 fn a_slanting_piece_lies_on_its_real_side() {
     let slant = Quat::from_axis_angle(Vec3::new(1.0, 0.3, 0.8).normalize(), 0.9);
     let points = [0, 1, 2, 3, 4, 5, 6, 7].map(|i| {
-        let corner = Vec3::new(
-            (i & 1) as f32 * 0.3,
-            (i >> 1 & 1) as f32 * 1.5,
-            (i >> 2) as f32 * 0.04,
-        );
+        let corner =
+            Vec3::new((i & 1) as f32 * 0.3, (i >> 1 & 1) as f32 * 1.5, (i >> 2) as f32 * 0.04);
         (slant * corner + Vec3::Y).to_array()
     });
     let mut definition = panel();
@@ -248,10 +205,7 @@ fn a_slanting_piece_lies_on_its_real_side() {
     assert_eq!(scene.count(), 2);
     for piece in scene.drawn().values() {
         let heights = points.map(|point| piece.placement.transform_point(point)[1]);
-        assert!(
-            heights.iter().all(|height| (-0.002..0.09).contains(height)),
-            "{heights:?}"
-        );
+        assert!(heights.iter().all(|height| (-0.002..0.09).contains(height)), "{heights:?}");
         assert!(heights.iter().any(|height| *height < 0.002), "{heights:?}");
     }
 }
@@ -276,16 +230,9 @@ fn pieces_shrink_into_the_ground_and_are_gone_at_their_lifetime() {
 
 #[test]
 fn only_reaching_the_broken_level_throws() {
-    let mut scene = Scene::of(
-        Role::Authority,
-        panel().with_stage(Stage::default()),
-        &row(1),
-    );
+    let mut scene = Scene::of(Role::Authority, panel().with_stage(Stage::default()), &row(1));
     for (level, pieces) in [(1, 0), (2, PIECES)] {
-        scene
-            .world
-            .raise_unit_level_on_authority(scene.set, 0, Impact::to_level(level))
-            .unwrap();
+        scene.world.raise_unit_level_on_authority(scene.set, 0, Impact::to_level(level)).unwrap();
         assert_eq!(scene.count(), pieces);
     }
 }
@@ -297,10 +244,7 @@ fn a_rollback_takes_back_its_own_pieces_and_no_others() {
     scene.smash(0, 5.0);
     scene.world.respawn_all_on_authority(set).unwrap();
     for unit in 0..3 {
-        scene
-            .world
-            .try_break_local(set, unit, Impact::default())
-            .unwrap();
+        scene.world.try_break_local(set, unit, Impact::default()).unwrap();
     }
     scene.world.cancel_prediction(set, 2).unwrap();
     assert_eq!(scene.count(), 3 * PIECES, "before they were ever drawn");
@@ -315,11 +259,7 @@ fn a_new_generation_a_new_layout_and_an_unload_clear_the_set() {
     let endings: [fn(&mut World, SetId); 4] = [
         |world, set| assert!(world.apply_generation(set, 2).unwrap()),
         |world, set| world.set_units(set, &row(5)).unwrap(),
-        |world, set| {
-            world
-                .set_layout(set, [panel().with_mass(3.0)], &row(1))
-                .unwrap()
-        },
+        |world, set| world.set_layout(set, [panel().with_mass(3.0)], &row(1)).unwrap(),
         |world, set| world.unload_set(set).unwrap(),
     ];
     for end in endings {
@@ -327,10 +267,7 @@ fn a_new_generation_a_new_layout_and_an_unload_clear_the_set() {
         let other = scene.world.add_prop_set("other", [panel()]).unwrap();
         scene.world.set_units(other, &row(1)).unwrap();
         scene.world.apply_generation(scene.set, 1).unwrap();
-        scene
-            .world
-            .break_on_authority(other, 0, Impact::default())
-            .unwrap();
+        scene.world.break_on_authority(other, 0, Impact::default()).unwrap();
         scene.smash(0, 5.0);
         scene.run(0.1);
         end(&mut scene.world, scene.set);
@@ -366,13 +303,8 @@ fn over_the_budget_the_oldest_and_the_farthest_go_first() {
         scene.run(0.1);
     }
     assert_eq!(scene.units(), [3, 5, 9]);
-    scene
-        .world
-        .set_viewers(&[[0.0; 3], [200.0, 0.0, 0.0]])
-        .unwrap();
-    [50, 100, 1]
-        .into_iter()
-        .for_each(|unit| scene.smash(unit, 5.0));
+    scene.world.set_viewers(&[[0.0; 3], [200.0, 0.0, 0.0]]).unwrap();
+    [50, 100, 1].into_iter().for_each(|unit| scene.smash(unit, 5.0));
     assert_eq!(scene.units(), [1, 3, 100]);
     scene.run(8.0);
     scene.smash(399, 5.0);
@@ -399,15 +331,9 @@ fn a_busy_pool_allocates_nothing_and_keeps_its_budget() {
     let mut frame = |scene: &mut Scene, breaks: u32| {
         for _ in 0..breaks {
             let unit = random.u32(0..60);
-            scene
-                .world
-                .break_on_authority(scene.set, unit, scene.impact(unit, 20.0))
-                .unwrap();
+            scene.world.break_on_authority(scene.set, unit, scene.impact(unit, 20.0)).unwrap();
         }
-        scene
-            .world
-            .set_viewers(&[[random.f32() * 120.0, 0.0, 0.0]])
-            .unwrap();
+        scene.world.set_viewers(&[[random.f32() * 120.0, 0.0, 0.0]]).unwrap();
         scene.world.respawn_all_on_authority(scene.set).unwrap();
         scene.run(0.1);
         scene.world.drain_events().for_each(drop);
@@ -434,37 +360,24 @@ fn a_dedicated_server_has_no_debris_and_pays_nothing() {
         assert_eq!((scene.count(), scene.terrain.questions), (0, 0));
         used.bytes_total
     };
-    assert_eq!(
-        cost(panel()),
-        cost(Definition::plain_box("no pieces", [2.0, 1.0, 0.1]))
-    );
+    assert_eq!(cost(panel()), cost(Definition::plain_box("no pieces", [2.0, 1.0, 0.1])));
 }
 
 #[test]
 fn flattened_and_huge_units_and_wild_impacts_give_finite_pieces() {
     let scales = [[0.0; 3], [1.0, 0.0, 1.0], [8e6; 3], [1e-20, -1e-20, 1.0]];
     let units = scales.map(|scale| Unit::new(0, Placement::IDENTITY.with_scale(scale)));
-    for impact in [
-        Impact::default(),
-        Impact::default()
-            .at([8e6; 3])
-            .with_velocity([0.0, -1e9, 0.0]),
-    ] {
+    for impact in
+        [Impact::default(), Impact::default().at([8e6; 3]).with_velocity([0.0, -1e9, 0.0])]
+    {
         let mut scene = Scene::new(&units);
         for unit in 0..4 {
-            scene
-                .world
-                .break_on_authority(scene.set, unit, impact)
-                .unwrap();
+            scene.world.break_on_authority(scene.set, unit, impact).unwrap();
         }
         for _ in 0..10 {
             scene.run(0.5);
             assert_eq!(
-                scene
-                    .drawn()
-                    .values()
-                    .filter(|piece| piece.middle.is_finite())
-                    .count(),
+                scene.drawn().values().filter(|piece| piece.middle.is_finite()).count(),
                 4 * PIECES
             );
         }
@@ -477,9 +390,5 @@ fn bad_settings_and_viewers_are_refused_by_name() {
     settings.debris.gravity = f32::NAN;
     let error = World::with_settings(Role::Client, settings).unwrap_err();
     assert!(error.to_string().contains("debris.gravity"), "{error}");
-    assert!(
-        World::new(Role::Client)
-            .set_viewers(&[[f32::NAN; 3]])
-            .is_err()
-    );
+    assert!(World::new(Role::Client).set_viewers(&[[f32::NAN; 3]]).is_err());
 }

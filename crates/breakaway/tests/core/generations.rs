@@ -16,16 +16,10 @@ fn the_first_generation_resets_nothing_and_only_a_newer_one_does() {
     changes.sort_by_key(|change| change.0);
     assert_eq!(
         changes,
-        [
-            (0, 1, 0, Cause::NewGeneration, false),
-            (1, 1, 0, Cause::NewGeneration, false)
-        ]
+        [(0, 1, 0, Cause::NewGeneration, false), (1, 1, 0, Cause::NewGeneration, false)]
     );
     assert_eq!(
-        (
-            solo.units().generation(),
-            solo.world.time_to_respawn(solo.set, 0)
-        ),
+        (solo.units().generation(), solo.world.time_to_respawn(solo.set, 0)),
         (Some(2), None)
     );
 }
@@ -48,10 +42,7 @@ fn a_first_generation_from_the_network_resets_nothing() {
     net.server.smash(0);
     net.server.generation(77);
     net.run(0.2);
-    assert_eq!(
-        net.clients[0].changes(),
-        [(0, 0, 1, Cause::Confirmed, true)]
-    );
+    assert_eq!(net.clients[0].changes(), [(0, 0, 1, Cause::Confirmed, true)]);
     assert_eq!(net.clients[0].units().generation(), Some(77));
     assert!(!net.clients[0].generation(77));
 }
@@ -71,10 +62,7 @@ fn a_client_follows_resets_even_if_it_missed_a_generation() {
     net.run(0.5);
     assert_eq!(
         net.clients[0].changes(),
-        [
-            (0, 1, 0, Cause::NewGeneration, false),
-            (2, 0, 1, Cause::Confirmed, true)
-        ]
+        [(0, 1, 0, Cause::NewGeneration, false), (2, 0, 1, Cause::Confirmed, true)]
     );
     net.assert_converged();
 }
@@ -88,29 +76,19 @@ fn a_client_that_is_ahead_waits_loses_nothing_and_reports_a_long_wait() {
     net.clients[0].generation(2);
     net.server.smash(1);
     net.run(4.0);
-    assert_eq!(
-        (net.clients[0].shown(), net.clients[0].problems()),
-        (vec![0; 4], vec![])
-    );
+    assert_eq!((net.clients[0].shown(), net.clients[0].problems()), (vec![0; 4], vec![]));
     assert!(!net.clients[0].world.is_caught_up());
     net.run(2.0);
     assert_eq!(
         net.clients[0].problems(),
-        [Problem::GenerationAhead {
-            set: "props".into(),
-            ours: 2,
-            theirs: Some(1)
-        }]
+        [Problem::GenerationAhead { set: "props".into(), ours: 2, theirs: Some(1) }]
     );
 
     net.clients[0].predict(3);
     net.server.generation(2);
     net.server.smash(2);
     net.run(0.2);
-    assert_eq!(
-        (net.clients[0].shown(), net.clients[0].played()),
-        (vec![0, 0, 1, 1], vec![3, 2])
-    );
+    assert_eq!((net.clients[0].shown(), net.clients[0].played()), (vec![0, 0, 1, 1], vec![3, 2]));
 }
 
 #[test]
@@ -131,11 +109,7 @@ fn nothing_that_was_pending_outlives_a_new_generation() {
         net.server.generation(first);
         net.run(0.2);
         let body = |z: f32| {
-            ClientBody::new(
-                Shape::cuboid([1.8, 1.2, 4.4]),
-                1200.0,
-                Pose::at([4.0, 0.7, z]),
-            )
+            ClientBody::new(Shape::cuboid([1.8, 1.2, 4.4]), 1200.0, Pose::at([4.0, 0.7, z]))
         };
         net.server.smash(0);
         let old_state = net.intercept();
@@ -153,15 +127,9 @@ fn nothing_that_was_pending_outlives_a_new_generation() {
             net.frame();
         }
         net.deliver(0, &old_state);
-        net.server
-            .world
-            .handle_datagram(Peer::Client(ClientId(0)), &old_claims[0].1)
-            .unwrap();
+        net.server.world.handle_datagram(Peer::Client(ClientId(0)), &old_claims[0].1).unwrap();
         net.run(0.1);
-        assert_eq!(
-            (net.server.shown(), net.clients[0].shown()),
-            (vec![0; 4], vec![0; 4])
-        );
+        assert_eq!((net.server.shown(), net.clients[0].shown()), (vec![0; 4], vec![0; 4]));
         net.run(2.0);
         assert_eq!(net.server.world.stats().claims_refused, 1);
         net.assert_converged();
@@ -187,8 +155,5 @@ fn a_generation_for_all_reaches_sets_that_are_unloaded_or_only_saved() {
     later.world.load_on_authority(&save).unwrap();
     later.world.apply_generation_to_all(2);
     later.world.set_units(later.set, &row(2)).unwrap();
-    assert_eq!(
-        (later.shown(), later.units().generation()),
-        (vec![0, 0], Some(2))
-    );
+    assert_eq!((later.shown(), later.units().generation()), (vec![0, 0], Some(2)));
 }

@@ -9,41 +9,26 @@ pub const STEP: f32 = 1.0 / 60.0;
 
 /// Solid, 12 kg, broken by 60 kg at 2 m/s.
 pub fn panel() -> Definition {
-    Definition::plain_box("panel", [2.0, 1.0, 0.1])
-        .with_mass(12.0)
-        .solid()
-        .breaking_at(60.0, 2.0)
+    Definition::plain_box("panel", [2.0, 1.0, 0.1]).with_mass(12.0).solid().breaking_at(60.0, 2.0)
 }
 
 /// Units along X, 4 m apart, facing Z.
 pub fn row(count: u32) -> Vec<Unit> {
-    (0..count)
-        .map(|index| Unit::new(0, Placement::at([4.0 * index as f32, 0.0, 0.0])))
-        .collect()
+    (0..count).map(|index| Unit::new(0, Placement::at([4.0 * index as f32, 0.0, 0.0]))).collect()
 }
 
 /// Units on a square grid, 5 m apart.
 pub fn grid(count: u32) -> Vec<Unit> {
     let side = count.isqrt();
-    let place = |index: u32| {
-        Placement::at([
-            (index % side) as f32 * 5.0,
-            0.0,
-            (index / side) as f32 * 5.0,
-        ])
-    };
+    let place =
+        |index: u32| Placement::at([(index % side) as f32 * 5.0, 0.0, (index / side) as f32 * 5.0]);
     (0..count).map(|index| Unit::new(0, place(index))).collect()
 }
 
 /// 1,200 kg, at `position`, heading along Z.
 pub fn car(position: [f32; 3], speed: f32) -> Body {
-    Body::new(
-        BodyId(1),
-        Shape::cuboid([1.8, 1.2, 4.4]),
-        1200.0,
-        Pose::at(position),
-    )
-    .with_velocity([0.0, 0.0, speed])
+    Body::new(BodyId(1), Shape::cuboid([1.8, 1.2, 4.4]), 1200.0, Pose::at(position))
+        .with_velocity([0.0, 0.0, speed])
 }
 
 pub fn smash() -> Impact {
@@ -68,23 +53,15 @@ impl Solo {
         let mut world = World::new(role);
         let set = world.add_prop_set("props", definitions).unwrap();
         world.update(0.0);
-        Self {
-            world,
-            set,
-            now: 0.0,
-        }
+        Self { world, set, now: 0.0 }
     }
 
     pub fn bare(role: Role, unit_count: u32, max_level: u8) -> Self {
         let mut world = World::new(role);
-        let set = world.add_units("props").unwrap();
+        let set = world.add_bare_units("props").unwrap();
         world.init_units(set, unit_count, max_level).unwrap();
         world.update(0.0);
-        Self {
-            world,
-            set,
-            now: 0.0,
-        }
+        Self { world, set, now: 0.0 }
     }
 
     pub fn tune(&mut self, change: impl FnOnce(&mut Settings)) {
@@ -102,27 +79,19 @@ impl Solo {
     }
 
     pub fn shown(&self) -> Vec<u8> {
-        (0..self.units().unit_count())
-            .map(|unit| self.units().unit_level(unit))
-            .collect()
+        (0..self.units().unit_count()).map(|unit| self.units().unit_level(unit)).collect()
     }
 
     pub fn confirmed(&self) -> Vec<u8> {
-        (0..self.units().unit_count())
-            .map(|unit| self.units().confirmed_unit_level(unit))
-            .collect()
+        (0..self.units().unit_count()).map(|unit| self.units().confirmed_unit_level(unit)).collect()
     }
 
     pub fn smash(&mut self, unit: u32) -> bool {
-        self.world
-            .break_on_authority(self.set, unit, smash())
-            .unwrap()
+        self.world.break_on_authority(self.set, unit, smash()).unwrap()
     }
 
     pub fn raise(&mut self, unit: u32, level: u8) -> bool {
-        self.world
-            .raise_unit_level_on_authority(self.set, unit, Impact::to_level(level))
-            .unwrap()
+        self.world.raise_unit_level_on_authority(self.set, unit, Impact::to_level(level)).unwrap()
     }
 
     pub fn predict(&mut self, unit: u32) -> bool {
@@ -151,13 +120,7 @@ impl Solo {
     pub fn level_events(&mut self) -> Vec<UnitLevelChanged> {
         self.events()
             .into_iter()
-            .filter_map(|e| {
-                if let Event::UnitLevelChanged(c) = e {
-                    Some(c)
-                } else {
-                    None
-                }
-            })
+            .filter_map(|e| if let Event::UnitLevelChanged(c) = e { Some(c) } else { None })
             .collect()
     }
 
@@ -170,46 +133,26 @@ impl Solo {
     }
 
     pub fn played(&mut self) -> Vec<u32> {
-        self.level_events()
-            .iter()
-            .filter(|change| change.plays)
-            .map(|change| change.unit)
-            .collect()
+        self.level_events().iter().filter(|change| change.plays).map(|change| change.unit).collect()
     }
 
     pub fn raises(&mut self) -> Vec<UnitsRaised> {
         self.events()
             .into_iter()
-            .filter_map(|e| {
-                if let Event::UnitsRaised(r) = e {
-                    Some(r)
-                } else {
-                    None
-                }
-            })
+            .filter_map(|e| if let Event::UnitsRaised(r) = e { Some(r) } else { None })
             .collect()
     }
 
     pub fn problems(&mut self) -> Vec<Problem> {
         self.events()
             .into_iter()
-            .filter_map(|e| {
-                if let Event::Problem(p) = e {
-                    Some(p)
-                } else {
-                    None
-                }
-            })
+            .filter_map(|e| if let Event::Problem(p) = e { Some(p) } else { None })
             .collect()
     }
 
     pub fn datagrams(&mut self) -> Vec<(Peer, Vec<u8>)> {
-        std::iter::from_fn(|| {
-            self.world
-                .poll_datagram()
-                .map(|(to, bytes)| (to, bytes.to_vec()))
-        })
-        .collect()
+        std::iter::from_fn(|| self.world.poll_datagram().map(|(to, bytes)| (to, bytes.to_vec())))
+            .collect()
     }
 }
 
@@ -249,10 +192,7 @@ impl Net {
     }
 
     pub fn join(&mut self, client: Solo) -> usize {
-        self.server
-            .world
-            .add_client(ClientId(self.clients.len() as u64))
-            .unwrap();
+        self.server.world.add_client(ClientId(self.clients.len() as u64)).unwrap();
         self.clients.push(client);
         self.clients.len() - 1
     }
@@ -264,8 +204,7 @@ impl Net {
                 panic!("the authority wrote to itself")
             };
             self.sent.push((client as usize, bytes.clone()));
-            self.in_flight
-                .push_back((now + self.latency, client as usize, false, bytes));
+            self.in_flight.push_back((now + self.latency, client as usize, false, bytes));
         }
         for (index, client) in self.clients.iter_mut().enumerate() {
             self.in_flight.extend(
@@ -289,9 +228,7 @@ impl Net {
             }
         }
         self.server.wait(FRAME);
-        self.clients
-            .iter_mut()
-            .for_each(|client| client.wait(FRAME));
+        self.clients.iter_mut().for_each(|client| client.wait(FRAME));
     }
 
     pub fn run(&mut self, seconds: f64) {
@@ -313,10 +250,7 @@ impl Net {
     }
 
     pub fn deliver(&mut self, client: usize, bytes: &[u8]) {
-        self.clients[client]
-            .world
-            .handle_datagram(Peer::Authority, bytes)
-            .unwrap();
+        self.clients[client].world.handle_datagram(Peer::Authority, bytes).unwrap();
     }
 
     /// Delivers to the first client, and lets it act.

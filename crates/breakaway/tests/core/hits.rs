@@ -4,20 +4,14 @@ use crate::harness::*;
 
 fn responses() -> Vec<HitResponse> {
     vec![
-        HitResponse::new(HitEffect::Steps(1))
-            .for_kind("bullet")
-            .with_min_strength(10.0),
-        HitResponse::new(HitEffect::Level(2))
-            .for_kind("blast")
-            .with_min_strength(30.0),
+        HitResponse::new(HitEffect::Steps(1)).for_kind("bullet").with_min_strength(10.0),
+        HitResponse::new(HitEffect::Level(2)).for_kind("blast").with_min_strength(30.0),
         HitResponse::new(HitEffect::Level(9)).with_min_strength(500.0),
     ]
 }
 
 fn bollard() -> Definition {
-    let mut bollard = panel()
-        .with_stage(Stage::default())
-        .with_stage(Stage::default());
+    let mut bollard = panel().with_stage(Stage::default()).with_stage(Stage::default());
     bollard.hit_responses = responses();
     bollard
 }
@@ -38,10 +32,7 @@ fn the_highest_matching_response_wins() {
         for mut solo in [bare, Solo::new(Role::Authority, &[bollard()], &row(1))] {
             let hit = Hit::new(kind, strength);
             assert_eq!(solo.world.predict_hit(solo.set, 0, &hit), Ok(level > 0));
-            assert_eq!(
-                solo.world.apply_hit_on_authority(solo.set, 0, &hit),
-                Ok(level > 0)
-            );
+            assert_eq!(solo.world.apply_hit_on_authority(solo.set, 0, &hit), Ok(level > 0));
             assert_eq!(
                 (solo.shown(), solo.confirmed()),
                 (vec![level], vec![level]),
@@ -57,9 +48,7 @@ fn steps_count_from_shown_in_a_prediction_and_from_confirmed_on_the_authority() 
     let bullet = Hit::new("bullet", 10.0);
     solo.world.predict_hit(solo.set, 0, &bullet).unwrap();
     solo.world.predict_hit(solo.set, 0, &bullet).unwrap();
-    solo.world
-        .apply_hit_on_authority(solo.set, 0, &bullet)
-        .unwrap();
+    solo.world.apply_hit_on_authority(solo.set, 0, &bullet).unwrap();
     assert_eq!((solo.shown(), solo.confirmed()), (vec![2], vec![1]));
     assert_eq!(solo.raises()[0].source, RaiseSource::Hit);
 }
@@ -70,21 +59,12 @@ fn a_ray_finds_the_nearest_standing_unit_of_any_set() {
     let behind = solo.world.add_prop_set("behind", [panel()]).unwrap();
     solo.world.set_units(behind, &row(1)).unwrap();
     solo.world
-        .move_set(
-            behind,
-            Pose::at([4.0, 0.0, 7.0]).with_yaw(std::f32::consts::FRAC_PI_2),
-        )
+        .move_set(behind, Pose::at([4.0, 0.0, 7.0]).with_yaw(std::f32::consts::FRAC_PI_2))
         .unwrap();
-    let shoot = |solo: &Solo, reach| {
-        solo.world
-            .cast_ray([4.0, 0.5, -10.0], [0.0, 0.0, 3.0], reach)
-    };
+    let shoot = |solo: &Solo, reach| solo.world.cast_ray([4.0, 0.5, -10.0], [0.0, 0.0, 3.0], reach);
 
     let hit = shoot(&solo, f32::INFINITY).unwrap();
-    assert_eq!(
-        (hit.set, hit.unit, hit.normal),
-        (solo.set, 1, [0.0, 0.0, -1.0])
-    );
+    assert_eq!((hit.set, hit.unit, hit.normal), (solo.set, 1, [0.0, 0.0, -1.0]));
     assert!((hit.distance - 9.95).abs() < 1e-3 && (hit.point[2] + 0.05).abs() < 1e-3);
     assert_eq!(shoot(&solo, 9.9), None);
     solo.smash(1);
@@ -98,9 +78,7 @@ fn an_overlap_names_the_standing_units_that_the_shape_touches() {
     solo.smash(2);
     let mut found = Vec::new();
     solo.world
-        .overlap_shape(Shape::sphere(3.1), Pose::at([8.0, 0.5, 0.0]), |part| {
-            found.push(part.unit)
-        });
+        .overlap_shape(Shape::sphere(3.1), Pose::at([8.0, 0.5, 0.0]), |part| found.push(part.unit));
     found.sort_unstable();
     assert_eq!(found, [1, 3]);
 }
@@ -110,17 +88,10 @@ fn a_blast_reaches_its_radius_fades_and_pushes_outwards() {
     let blast = RadialHit::new("blast", 50.0, [8.0, 0.5, 0.0], 7.5).by(3);
     let mut solo = Solo::new(Role::Authority, &[bollard()], &row(6));
     assert_eq!(solo.world.predict_radial_hit(&blast), Ok(5));
-    assert_eq!(
-        (solo.shown(), solo.confirmed()),
-        (vec![2, 2, 2, 2, 2, 0], vec![0; 6])
-    );
+    assert_eq!((solo.shown(), solo.confirmed()), (vec![2, 2, 2, 2, 2, 0], vec![0; 6]));
 
     let mut solo = Solo::new(Role::Authority, &[bollard()], &row(6));
-    assert_eq!(
-        solo.world
-            .apply_radial_hit_on_authority(&blast.fading_to(0.2)),
-        Ok(3)
-    );
+    assert_eq!(solo.world.apply_radial_hit_on_authority(&blast.fading_to(0.2)), Ok(3));
     assert_eq!(solo.confirmed(), [0, 2, 2, 2, 0, 0]);
     let raises = solo.raises();
     assert_eq!(
@@ -139,20 +110,12 @@ fn every_peer_holds_the_same_impact_within_the_stated_precision() {
         let mut spread = |size: f32| [(); 3].map(|()| (random.f32() * 2.0 - 1.0) * size);
         let (offset, velocity) = (spread(reach), spread(35.0));
         let point = [offset[0] + 4.0 * unit as f32, offset[1], offset[2]];
-        let given = smash()
-            .at(point)
-            .with_velocity(velocity)
-            .by(random.u32(..) >> (unit % 32));
-        net.server
-            .world
-            .break_on_authority(net.server.set, unit, given)
-            .unwrap();
+        let given = smash().at(point).with_velocity(velocity).by(random.u32(..) >> (unit % 32));
+        net.server.world.break_on_authority(net.server.set, unit, given).unwrap();
         net.frame();
         let held = net.server.level_events()[0].impact.unwrap();
         assert_eq!(net.clients[0].level_events()[0].impact, Some(held));
-        let cosine: f32 = (0..3)
-            .map(|axis| held.direction[axis] * given.direction[axis])
-            .sum();
+        let cosine: f32 = (0..3).map(|axis| held.direction[axis] * given.direction[axis]).sum();
         assert!(cosine > 2f32.to_radians().cos() && (held.speed - given.speed).abs() <= 0.125);
         assert!((0..3).all(|axis| (held.point.unwrap()[axis] - point[axis]).abs() <= 0.032));
         assert_eq!(held.instigator, given.instigator);

@@ -24,36 +24,26 @@ impl Screen {
     fn refresh(&mut self, solo: &mut Solo) -> usize {
         let apply = |change| match change {
             InstanceChange::Reset { batch, .. } => self.0.retain(|key, _| key.0 != batch.0),
-            InstanceChange::Show {
-                batch,
-                item,
-                unit,
-                placement,
-                ..
-            } => assert!(self.0.insert((batch.0, item), (unit, placement)).is_none()),
-            InstanceChange::Hide {
-                batch, item, unit, ..
-            } => assert_eq!(self.0.remove(&(batch.0, item)).unwrap().0, unit),
+            InstanceChange::Show { batch, item, unit, placement, .. } => {
+                assert!(self.0.insert((batch.0, item), (unit, placement)).is_none())
+            }
+            InstanceChange::Hide { batch, item, unit, .. } => {
+                assert_eq!(self.0.remove(&(batch.0, item)).unwrap().0, unit)
+            }
             other => panic!("{other:?}"),
         };
-        std::iter::from_fn(|| solo.world.poll_instance_change())
-            .map(apply)
-            .count()
+        std::iter::from_fn(|| solo.world.poll_instance_change()).map(apply).count()
     }
 
     /// Batch, item and unit.
     fn drawn(&self) -> Vec<(u64, u32, u32)> {
-        self.0
-            .iter()
-            .map(|(&(batch, item), &(unit, _))| (batch, item, unit))
-            .collect()
+        self.0.iter().map(|(&(batch, item), &(unit, _))| (batch, item, unit)).collect()
     }
 }
 
 fn tree() -> Definition {
-    let mut tree = panel()
-        .with_stage(Stage::default())
-        .with_stage(Stage::new(Some(MeshId(8)), vec![]));
+    let mut tree =
+        panel().with_stage(Stage::default()).with_stage(Stage::new(Some(MeshId(8)), vec![]));
     tree.mesh = Some(MeshId(7));
     tree.broken.mesh = Some(MeshId(9));
     tree
@@ -68,25 +58,13 @@ fn each_mesh_has_a_batch_and_a_unit_moves_between_them() {
         .iter()
         .map(|s| (s.definition, s.level, s.mesh.map(|mesh| mesh.0)))
         .collect();
-    assert_eq!(
-        slots,
-        [
-            (0, 0, None),
-            (1, 0, Some(7)),
-            (1, 2, Some(8)),
-            (1, 3, Some(9))
-        ]
-    );
+    assert_eq!(slots, [(0, 0, None), (1, 0, Some(7)), (1, 2, Some(8)), (1, 3, Some(9))]);
     let mut screen = Screen::default();
     screen.refresh(&mut solo);
     assert_eq!(screen.drawn(), [(0, 0, 0), (0, 1, 2), (100, 0, 1)]);
 
     solo.raise(1, 1);
-    assert_eq!(
-        screen.refresh(&mut solo),
-        0,
-        "a stage without a mesh looks as before"
-    );
+    assert_eq!(screen.refresh(&mut solo), 0, "a stage without a mesh looks as before");
     solo.raise(1, 2);
     solo.smash(0);
     assert_eq!(screen.refresh(&mut solo), 3);
@@ -119,31 +97,17 @@ fn instances_stay_in_the_sets_frame_while_bounds_follow_the_set() {
     let mut screen = Screen::default();
     screen.refresh(&mut solo);
     solo.world
-        .move_set(
-            solo.set,
-            Pose::at([0.0, 5.0, 100.0]).with_yaw(std::f32::consts::PI),
-        )
+        .move_set(solo.set, Pose::at([0.0, 5.0, 100.0]).with_yaw(std::f32::consts::PI))
         .unwrap();
     assert_eq!(screen.refresh(&mut solo), 0);
     let drawn = screen.0[&(0, 0)].1;
-    assert_eq!(
-        (drawn.position, drawn.scale),
-        (placement.position, placement.scale)
-    );
+    assert_eq!((drawn.position, drawn.scale), (placement.position, placement.scale));
 
     for _ in ["intact", "broken"] {
         let bounds = solo.props().unit_world_bounds(0).unwrap();
-        let (actual, expected) = (
-            [bounds.min, bounds.max].concat(),
-            [-10.05, 5.0, 98.0, -9.95, 8.0, 102.0],
-        );
-        assert!(
-            actual
-                .iter()
-                .zip(expected)
-                .all(|(a, b)| (a - b).abs() < 1e-4),
-            "{bounds:?}"
-        );
+        let (actual, expected) =
+            ([bounds.min, bounds.max].concat(), [-10.05, 5.0, 98.0, -9.95, 8.0, 102.0]);
+        assert!(actual.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-4), "{bounds:?}");
         solo.smash(0);
     }
     assert_eq!(solo.props().unit_world_bounds(1), None);
@@ -152,64 +116,34 @@ fn instances_stay_in_the_sets_frame_while_bounds_follow_the_set() {
 #[test]
 fn peers_with_different_origins_agree_and_each_sees_the_impact_in_its_own() {
     let mut net = Net::new(&[panel()], &row(2), 1);
-    net.clients[0]
-        .world
-        .shift_origin([-1000.0, 0.0, 0.0])
-        .unwrap();
-    net.server
-        .world
-        .break_on_authority(net.server.set, 1, smash().at([4.5, 0.5, 0.0]))
-        .unwrap();
+    net.clients[0].world.shift_origin([-1000.0, 0.0, 0.0]).unwrap();
+    net.server.world.break_on_authority(net.server.set, 1, smash().at([4.5, 0.5, 0.0])).unwrap();
     net.run(0.1);
-    assert_eq!(
-        net.clients[0].level_events()[0].impact.unwrap().point,
-        Some([-995.5, 0.5, 0.0])
-    );
+    assert_eq!(net.clients[0].level_events()[0].impact.unwrap().point, Some([-995.5, 0.5, 0.0]));
     net.assert_converged();
 }
 
 #[test]
 fn an_item_names_its_unit_through_any_order_of_breaks_and_respawns() {
     let mut units = row(1000);
-    units
-        .iter_mut()
-        .step_by(3)
-        .for_each(|unit| unit.definition = 1);
+    units.iter_mut().step_by(3).for_each(|unit| unit.definition = 1);
     let mut solo = Solo::new(Role::Authority, &[panel(), panel()], &units);
     give_batches(&mut solo);
     let mut screen = Screen::default();
     screen.refresh(&mut solo);
     let before = screen.drawn();
-    assert_eq!(
-        before
-            .iter()
-            .map(|drawn| drawn.2)
-            .collect::<BTreeSet<_>>()
-            .len(),
-        1000
-    );
+    assert_eq!(before.iter().map(|drawn| drawn.2).collect::<BTreeSet<_>>().len(), 1000);
 
     let mut order = before.clone();
     for is_breaking in [true, false] {
         fastrand::Rng::with_seed(is_breaking.into()).shuffle(&mut order);
         for &(batch, item, unit) in &order {
-            let sides = [
-                Primitive(55).into(),
-                PrimitiveItem {
-                    primitive: Primitive(batch),
-                    item,
-                },
-            ];
-            assert_eq!(
-                solo.world.find_unit_for_overlap(solo.set, sides),
-                Some(unit)
-            );
+            let sides = [Primitive(55).into(), PrimitiveItem { primitive: Primitive(batch), item }];
+            assert_eq!(solo.world.find_unit_for_overlap(solo.set, sides), Some(unit));
             assert!(if is_breaking {
                 solo.smash(unit)
             } else {
-                solo.world
-                    .respawn_unit_on_authority(solo.set, unit)
-                    .unwrap()
+                solo.world.respawn_unit_on_authority(solo.set, unit).unwrap()
             });
             assert_eq!(screen.refresh(&mut solo), 1);
         }

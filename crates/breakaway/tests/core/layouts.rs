@@ -17,10 +17,7 @@ fn new_units_keep_the_levels_that_remain_and_drop_predictions_only_if_they_diffe
         (vec![1, 0, 0], vec![(1, 1, 0, Cause::RolledBack, false)])
     );
     solo.world.set_units(solo.set, &row(5)).unwrap();
-    assert_eq!(
-        (solo.shown(), solo.units().damaged_unit_count()),
-        (vec![1, 0, 0, 0, 0], 1)
-    );
+    assert_eq!((solo.shown(), solo.units().damaged_unit_count()), (vec![1, 0, 0, 0, 0], 1));
 }
 
 #[test]
@@ -28,22 +25,10 @@ fn a_bad_unit_is_named_and_changes_nothing() {
     type Spoil = fn(&mut Unit);
     let faults: [(Spoil, UnitFault); 5] = [
         (|unit| unit.definition = 1, UnitFault::UnknownDefinition(1)),
-        (
-            |unit| unit.linked_units = vec![0, 5],
-            UnitFault::LinkOutOfRange(5),
-        ),
-        (
-            |unit| unit.placement.position[1] = f32::NAN,
-            UnitFault::Position,
-        ),
-        (
-            |unit| unit.placement.rotation = [0.0; 4],
-            UnitFault::Rotation,
-        ),
-        (
-            |unit| unit.placement.scale[2] = f32::INFINITY,
-            UnitFault::Scale,
-        ),
+        (|unit| unit.linked_units = vec![0, 5], UnitFault::LinkOutOfRange(5)),
+        (|unit| unit.placement.position[1] = f32::NAN, UnitFault::Position),
+        (|unit| unit.placement.rotation = [0.0; 4], UnitFault::Rotation),
+        (|unit| unit.placement.scale[2] = f32::INFINITY, UnitFault::Scale),
     ];
     let mut solo = Solo::new(Role::Client, &[panel()], &row(2));
     solo.predict(1);
@@ -52,14 +37,7 @@ fn a_bad_unit_is_named_and_changes_nothing() {
         spoil(&mut units[3]);
         let error = solo.world.set_units(solo.set, &units).unwrap_err();
         assert!(error.to_string().starts_with("set `props`, unit 3: "));
-        assert_eq!(
-            error,
-            Error::InvalidUnit {
-                set: "props".into(),
-                unit: 3,
-                cause
-            }
-        );
+        assert_eq!(error, Error::InvalidUnit { set: "props".into(), unit: 3, cause });
         assert_eq!(solo.shown(), [0, 1]);
     }
 }
@@ -74,20 +52,11 @@ fn difference(
     net.join(Solo::new(Role::Client, ours.0, ours.1));
     net.run(0.2);
     let problems = net.clients[0].problems();
-    assert_eq!(
-        net.clients[0].units().unit_level(0),
-        u8::from(problems.is_empty())
-    );
+    assert_eq!(net.clients[0].units().unit_level(0), u8::from(problems.is_empty()));
     assert_eq!(net.server.problems().len(), problems.len());
     problems.into_iter().next().map(|problem| {
-        assert!(
-            problem
-                .to_string()
-                .starts_with("set `props` is not the same")
-        );
-        let Problem::LayoutMismatch { difference, .. } = problem else {
-            panic!("{problem}")
-        };
+        assert!(problem.to_string().starts_with("set `props` is not the same"));
+        let Problem::LayoutMismatch { difference, .. } = problem else { panic!("{problem}") };
         difference
     })
 }
@@ -101,31 +70,17 @@ fn a_mismatch_names_the_part_that_differs() {
         difference((&definitions, &ours), (&definitions, &units))
     };
     use LayoutDifference::*;
-    assert_eq!(
-        with_units(|units| units.truncate(79)),
-        Some(UnitCount {
-            ours: 79,
-            theirs: 80
-        })
-    );
+    assert_eq!(with_units(|units| units.truncate(79)), Some(UnitCount { ours: 79, theirs: 80 }));
     assert_eq!(
         with_units(|units| units[17].definition = 1),
         Some(DefinitionIndices { unit: Some(17) })
     );
-    assert_eq!(
-        with_units(|units| units[33].linked_units.push(2)),
-        Some(Links { unit: Some(33) })
-    );
+    assert_eq!(with_units(|units| units[33].linked_units.push(2)), Some(Links { unit: Some(33) }));
     assert_eq!(
         with_units(|units| units[44].placement.position[2] += 0.05),
-        Some(Placement {
-            among: Some([40, 49])
-        })
+        Some(Placement { among: Some([40, 49]) })
     );
-    assert!(matches!(
-        with_units(|units| units.swap(5, 6)),
-        Some(Placement { .. })
-    ));
+    assert!(matches!(with_units(|units| units.swap(5, 6)), Some(Placement { .. })));
     assert!(matches!(
         with_units(|units| units[9].placement = units[9].placement.with_yaw(0.1)),
         Some(Placement { .. })
@@ -134,31 +89,21 @@ fn a_mismatch_names_the_part_that_differs() {
         with_units(|units| units[9].placement.scale[0] = -1.0),
         Some(Placement { .. })
     ));
-    assert_eq!(
-        with_units(|units| units[9].placement.rotation = [0.0, 0.0, 0.0, -2.0]),
-        None
-    );
+    assert_eq!(with_units(|units| units[9].placement.rotation = [0.0, 0.0, 0.0, -2.0]), None);
 
     let with_definition =
         |second: Definition| difference((&[panel(), second], &units), (&definitions, &units));
     for other in [
         panel().with_mass(12.000_001),
         panel().breaking_at(60.0, 2.5),
-        Definition::plain_box("soft", [2.0, 1.0, 0.1])
-            .with_mass(12.0)
-            .breaking_at(60.0, 2.0),
+        Definition::plain_box("soft", [2.0, 1.0, 0.1]).with_mass(12.0).breaking_at(60.0, 2.0),
         panel().respawning_after(1.0),
         panel().needing_support(),
         panel().breaking_from_any_body(),
         panel().with_stage(Stage::default()),
         panel().with_hit_response(HitResponse::new(HitEffect::Steps(1))),
     ] {
-        assert_eq!(
-            with_definition(other),
-            Some(Definitions {
-                definition: Some(1)
-            })
-        );
+        assert_eq!(with_definition(other), Some(Definitions { definition: Some(1) }));
     }
     let mut changed = panel();
     changed.bounds.max[1] += 0.02;
@@ -177,11 +122,7 @@ fn among_a_million_last_bits_are_no_difference_and_two_swapped_neighbours_are() 
     let mut ours = units;
     for unit in &mut ours {
         let nudge = |value: f32| {
-            if random.bool() {
-                value.next_up()
-            } else {
-                value.next_down()
-            }
+            if random.bool() { value.next_up() } else { value.next_down() }
         };
         unit.placement.position = unit.placement.position.map(nudge);
     }
@@ -195,10 +136,7 @@ fn among_a_million_last_bits_are_no_difference_and_two_swapped_neighbours_are() 
     client.world.set_units(client.set, &ours).unwrap();
     assert!(matches!(
         client.problems()[..],
-        [Problem::LayoutMismatch {
-            difference: LayoutDifference::Placement { .. },
-            ..
-        }]
+        [Problem::LayoutMismatch { difference: LayoutDifference::Placement { .. }, .. }]
     ));
 }
 

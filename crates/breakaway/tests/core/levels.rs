@@ -13,10 +13,7 @@ impl Hooks for Gathers {
 #[test]
 fn bare_units_take_a_count_and_a_maximum_from_1_to_15() {
     let mut solo = Solo::bare(Role::Authority, 7, 15);
-    assert_eq!(
-        (solo.units().unit_count(), solo.units().max_level()),
-        (7, 15)
-    );
+    assert_eq!((solo.units().unit_count(), solo.units().max_level()), (7, 15));
     for bad in [0, 16] {
         assert!(solo.world.init_units(solo.set, 3, bad).is_err());
     }
@@ -25,13 +22,8 @@ fn bare_units_take_a_count_and_a_maximum_from_1_to_15() {
 
 #[test]
 fn each_prop_stops_at_its_own_definitions_maximum() {
-    let staged = panel()
-        .with_stage(Stage::default())
-        .with_stage(Stage::default());
-    let units = [
-        Unit::new(0, Placement::IDENTITY),
-        Unit::new(1, Placement::IDENTITY),
-    ];
+    let staged = panel().with_stage(Stage::default()).with_stage(Stage::default());
+    let units = [Unit::new(0, Placement::IDENTITY), Unit::new(1, Placement::IDENTITY)];
     let mut solo = Solo::new(Role::Authority, &[panel(), staged], &units);
     assert_eq!(solo.units().max_level(), 3);
     solo.raise(0, 2);
@@ -44,9 +36,7 @@ fn each_prop_stops_at_its_own_definitions_maximum() {
 fn the_shown_level_is_the_higher_of_confirmed_and_predicted() {
     let mut solo = Solo::bare(Role::Authority, 2, 5);
     solo.raise(0, 1);
-    solo.world
-        .predict_unit_level(solo.set, 0, Impact::to_level(3))
-        .unwrap();
+    solo.world.predict_unit_level(solo.set, 0, Impact::to_level(3)).unwrap();
     assert_eq!((solo.shown(), solo.confirmed()), (vec![3, 0], vec![1, 0]));
     // The authority's calls go by the confirmed level, and change nothing that is shown.
     solo.events();
@@ -69,21 +59,11 @@ fn only_a_valid_index_at_level_0_is_intact() {
 #[test]
 fn a_raise_takes_the_gathered_units_and_is_reported_once() {
     let mut solo = Solo::bare(Role::Authority, 5, 3);
-    solo.world
-        .set_hooks(solo.set, Gathers(vec![3, 1, 3, 99, 4]))
-        .unwrap();
-    solo.world
-        .raise_unit_level_on_authority(solo.set, 1, Impact::to_level(2).by(9))
-        .unwrap();
+    solo.world.set_hooks(solo.set, Gathers(vec![3, 1, 3, 99, 4])).unwrap();
+    solo.world.raise_unit_level_on_authority(solo.set, 1, Impact::to_level(2).by(9)).unwrap();
     assert_eq!(solo.confirmed(), [0, 2, 0, 2, 2]);
     let events = solo.events();
-    let [
-        Event::UnitLevelChanged(first),
-        _,
-        _,
-        Event::UnitsRaised(raised),
-    ] = &events[..]
-    else {
+    let [Event::UnitLevelChanged(first), _, _, Event::UnitsRaised(raised)] = &events[..] else {
         panic!("{events:?}")
     };
     assert!(first.plays && first.impact.is_some_and(|impact| impact.level == 2));
@@ -110,20 +90,13 @@ fn an_event_that_plays_names_the_feedback() {
     let mut solo = Solo::new(Role::Authority, &[wooden], &row(1));
     solo.smash(0);
     solo.world.respawn_all_on_authority(solo.set).unwrap();
-    let feedback: Vec<_> = solo
-        .level_events()
-        .into_iter()
-        .map(|change| change.feedback)
-        .collect();
+    let feedback: Vec<_> = solo.level_events().into_iter().map(|change| change.feedback).collect();
     assert_eq!(feedback, [Some("wood".into()), None]);
 }
 
 #[test]
 fn the_authoritys_calls_fail_elsewhere_and_change_nothing() {
-    let save = Solo::new(Role::Authority, &[panel()], &row(2))
-        .world
-        .save_on_authority()
-        .unwrap();
+    let save = Solo::new(Role::Authority, &[panel()], &row(2)).world.save_on_authority().unwrap();
     for role in [Role::Client, Role::Preview] {
         let breakable = panel().with_hit_response(HitResponse::new(HitEffect::Level(1)));
         let mut solo = Solo::new(role, &[breakable], &row(2));
@@ -133,24 +106,15 @@ fn the_authoritys_calls_fail_elsewhere_and_change_nothing() {
             world.raise_unit_level_on_authority(set, 0, smash()).err(),
             world.break_on_authority(set, 0, smash()).err(),
             world.apply_hit_on_authority(set, 0, &hit).err(),
-            world
-                .apply_hit_result_on_authority(Primitive(1), &hit, &())
-                .err(),
-            world
-                .apply_radial_hit_on_authority(&RadialHit::new("blast", 9.0, [0.0; 3], 9.0))
-                .err(),
+            world.apply_hit_result_on_authority(Primitive(1), &hit, &()).err(),
+            world.apply_radial_hit_on_authority(&RadialHit::new("blast", 9.0, [0.0; 3], 9.0)).err(),
             world.respawn_all_on_authority(set).err(),
             world.respawn_unit_on_authority(set, 0).err(),
             world.save_on_authority().err(),
             world.load_on_authority(&save).err(),
             world.add_client(ClientId(1)).err(),
         ];
-        assert!(
-            errors
-                .iter()
-                .all(|error| *error == Some(Error::NotAuthority)),
-            "{errors:?}"
-        );
+        assert!(errors.iter().all(|error| *error == Some(Error::NotAuthority)), "{errors:?}");
         assert_eq!((solo.shown(), solo.events()), (vec![0, 0], vec![]));
     }
 }

@@ -16,10 +16,7 @@ fn links_point_one_way_and_each_linked_unit_is_a_break_of_its_own() {
     solo.smash(1);
     assert_eq!(
         solo.changes(),
-        [
-            (1, 0, 1, Cause::Confirmed, true),
-            (2, 0, 1, Cause::Confirmed, true)
-        ]
+        [(1, 0, 1, Cause::Confirmed, true), (2, 0, 1, Cause::Confirmed, true)]
     );
     assert_eq!(solo.world.time_to_respawn(solo.set, 2), Some(5.0));
     solo.wait(1.0);
@@ -34,13 +31,9 @@ fn links_follow_a_break_by_any_route_and_no_lesser_damage() {
         .with_stage(Stage::default())
         .with_hit_response(HitResponse::new(HitEffect::Steps(1)));
     let mut solo = Solo::new(Role::Authority, std::slice::from_ref(&staged), &chain());
-    solo.world
-        .apply_hit_on_authority(solo.set, 0, &Hit::new("bullet", 1.0))
-        .unwrap();
+    solo.world.apply_hit_on_authority(solo.set, 0, &Hit::new("bullet", 1.0)).unwrap();
     assert_eq!(solo.shown(), [1, 0, 0, 0]);
-    solo.world
-        .apply_hit_on_authority(solo.set, 0, &Hit::new("bullet", 1.0))
-        .unwrap();
+    solo.world.apply_hit_on_authority(solo.set, 0, &Hit::new("bullet", 1.0)).unwrap();
     assert_eq!(solo.shown(), [2, 2, 2, 0]);
 
     let mut solo = Solo::new(Role::Authority, &[staged], &chain());
@@ -72,10 +65,7 @@ fn a_watcher_plays_each_linked_unit_with_the_same_impact() {
         .unwrap();
     net.run(0.1);
     let seen = |peer: &mut Solo| {
-        peer.level_events()
-            .iter()
-            .map(|c| (c.unit, c.plays, c.impact))
-            .collect::<Vec<_>>()
+        peer.level_events().iter().map(|c| (c.unit, c.plays, c.impact)).collect::<Vec<_>>()
     };
     let on_server = seen(&mut net.server);
     assert_eq!(on_server.len(), 5);

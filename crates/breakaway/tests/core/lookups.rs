@@ -31,24 +31,13 @@ impl Host for Scene {
 
 fn scene(role: Role) -> (Solo, SetId, Scene) {
     let response = HitResponse::new(HitEffect::Steps(1));
-    let mut solo = Solo::new(
-        role,
-        &[panel().with_hit_response(response.clone())],
-        &row(3),
-    );
+    let mut solo = Solo::new(role, &[panel().with_hit_response(response.clone())], &row(3));
     solo.world.bind_primitive(solo.set, ROOT, 0..0).unwrap();
     solo.world.set_instance_slots(solo.set, |_| BATCH).unwrap();
-    let house = solo.world.add_units("house").unwrap();
+    let house = solo.world.add_bare_units("house").unwrap();
     solo.world.init_units(house, 9, 2).unwrap();
     solo.world.set_hit_responses(house, vec![response]).unwrap();
-    (
-        solo,
-        house,
-        Scene(UnitPart {
-            set: house,
-            unit: 8,
-        }),
-    )
+    (solo, house, Scene(UnitPart { set: house, unit: 8 }))
 }
 
 fn item(primitive: Primitive, item: u32) -> PrimitiveItem {
@@ -59,31 +48,21 @@ fn item(primitive: Primitive, item: u32) -> PrimitiveItem {
 fn a_prop_set_is_found_through_the_hosts_parents() {
     let (mut solo, _, host) = scene(Role::Client);
     for primitive in [ROOT, BATCH, UNDER_BATCH, UNDER_ROOT] {
-        assert_eq!(
-            solo.world.find_for_primitive(primitive, &host),
-            Some(solo.set)
-        );
+        assert_eq!(solo.world.find_for_primitive(primitive, &host), Some(solo.set));
     }
     assert_eq!(solo.world.find_for_primitive(OWN_PARENT, &host), None);
     solo.world.unload_set(solo.set).unwrap();
-    solo.world
-        .add_prop_set("another in its slot", [panel()])
-        .unwrap();
+    solo.world.add_prop_set("another in its slot", [panel()]).unwrap();
     assert_eq!(solo.world.find_for_primitive(UNDER_BATCH, &host), None);
 }
 
 #[test]
 fn an_item_is_a_unit_only_in_its_own_set() {
     let (mut solo, house, _) = scene(Role::Client);
-    solo.world
-        .bind_primitive(house, Primitive(20), 4..6)
-        .unwrap();
+    solo.world.bind_primitive(house, Primitive(20), 4..6).unwrap();
     let find = |set, item| solo.world.find_unit_for_primitive(set, item);
     assert_eq!(
-        [
-            find(solo.set, item(BATCH, 2)),
-            find(house, item(Primitive(20), 1))
-        ],
+        [find(solo.set, item(BATCH, 2)), find(house, item(Primitive(20), 1))],
         [Some(2), Some(5)]
     );
     for (set, item) in [
@@ -100,46 +79,18 @@ fn an_item_is_a_unit_only_in_its_own_set() {
 fn a_mark_on_the_primitive_comes_before_its_parents() {
     let (solo, _, host) = scene(Role::Client);
     let find = |item| solo.world.find_units_for_primitive(item, &host);
-    assert_eq!(
-        [find(item(MARKED, 1)), find(item(UNDER_MARKED, 1))],
-        [Some(host.0); 2]
-    );
-    assert_eq!(
-        find(item(UNDER_BATCH, 1)),
-        Some(UnitPart {
-            set: solo.set,
-            unit: 1
-        })
-    );
-    assert_eq!(
-        [find(UNDER_ROOT.into()), find(OWN_PARENT.into())],
-        [None; 2]
-    );
+    assert_eq!([find(item(MARKED, 1)), find(item(UNDER_MARKED, 1))], [Some(host.0); 2]);
+    assert_eq!(find(item(UNDER_BATCH, 1)), Some(UnitPart { set: solo.set, unit: 1 }));
+    assert_eq!([find(UNDER_ROOT.into()), find(OWN_PARENT.into())], [None; 2]);
 }
 
 #[test]
 fn a_hit_on_a_primitive_raises_its_unit() {
     let (mut solo, house, host) = scene(Role::Authority);
     let hit = Hit::new("bullet", 1.0);
-    assert_eq!(
-        solo.world
-            .apply_hit_result_on_authority(MARKED, &hit, &host),
-        Ok(Some(host.0))
-    );
+    assert_eq!(solo.world.apply_hit_result_on_authority(MARKED, &hit, &host), Ok(Some(host.0)));
     assert_eq!(solo.world.units(house).unwrap().confirmed_unit_level(8), 1);
-    assert!(
-        solo.world
-            .predict_hit_result(item(BATCH, 2), &hit, &host)
-            .unwrap()
-            .is_some()
-    );
-    assert_eq!(
-        (solo.shown(), solo.confirmed()),
-        (vec![0, 0, 1], vec![0; 3])
-    );
-    assert_eq!(
-        solo.world
-            .apply_hit_result_on_authority(Primitive(99), &hit, &host),
-        Ok(None)
-    );
+    assert!(solo.world.predict_hit_result(item(BATCH, 2), &hit, &host).unwrap().is_some());
+    assert_eq!((solo.shown(), solo.confirmed()), (vec![0, 0, 1], vec![0; 3]));
+    assert_eq!(solo.world.apply_hit_result_on_authority(Primitive(99), &hit, &host), Ok(None));
 }

@@ -21,10 +21,7 @@ fn a_prediction_shows_at_once_on_any_peer_and_rolls_back_at_the_timeout() {
         assert_eq!(solo.changes(), []);
         solo.wait(0.1);
         assert_eq!(solo.changes(), [(1, 1, 0, Cause::RolledBack, false)]);
-        assert_eq!(
-            (solo.world.stats().predictions, solo.world.stats().rollbacks),
-            (1, 1)
-        );
+        assert_eq!((solo.world.stats().predictions, solo.world.stats().rollbacks), (1, 1));
     }
 }
 
@@ -34,10 +31,7 @@ fn a_confirmed_prediction_plays_once_and_stays() {
     net.clients[0].predict(0);
     net.server.smash(0);
     net.run(3.0);
-    assert_eq!(
-        net.clients[0].changes(),
-        [(0, 0, 1, Cause::Predicted, true)]
-    );
+    assert_eq!(net.clients[0].changes(), [(0, 0, 1, Cause::Predicted, true)]);
     net.assert_converged();
 }
 
@@ -54,10 +48,7 @@ fn a_confirmation_just_after_the_timeout_is_silent_and_a_much_later_one_plays() 
     net.run(0.1);
     assert_eq!(
         net.clients[0].changes(),
-        [
-            (0, 0, 1, Cause::Confirmed, false),
-            (1, 0, 1, Cause::Confirmed, true)
-        ]
+        [(0, 0, 1, Cause::Confirmed, false), (1, 0, 1, Cause::Confirmed, true)]
     );
 }
 
@@ -65,18 +56,12 @@ fn a_confirmation_just_after_the_timeout_is_silent_and_a_much_later_one_plays() 
 fn a_prediction_falls_back_to_the_confirmed_level() {
     let mut net = Net::of(|role| Solo::bare(role, 1, 4), 1);
     let client = &mut net.clients[0];
-    client
-        .world
-        .predict_unit_level(client.set, 0, Impact::to_level(3))
-        .unwrap();
+    client.world.predict_unit_level(client.set, 0, Impact::to_level(3)).unwrap();
     net.server.raise(0, 2);
     net.run(2.0);
     assert_eq!(
         net.clients[0].changes(),
-        [
-            (0, 0, 3, Cause::Predicted, true),
-            (0, 3, 2, Cause::RolledBack, false)
-        ]
+        [(0, 0, 3, Cause::Predicted, true), (0, 3, 2, Cause::RolledBack, false)]
     );
 }
 
@@ -88,10 +73,7 @@ fn a_state_that_confirms_the_first_of_two_predictions_leaves_the_second_hidden()
     net.clients[0].events();
     net.server.smash(0);
     net.run(0.5);
-    assert_eq!(
-        (net.clients[0].shown(), net.clients[0].confirmed()),
-        (vec![1, 1], vec![1, 0])
-    );
+    assert_eq!((net.clients[0].shown(), net.clients[0].confirmed()), (vec![1, 1], vec![1, 0]));
     assert_eq!(net.clients[0].changes(), []);
 }
 
@@ -106,11 +88,7 @@ fn cancelling_takes_back_what_no_other_prediction_holds() {
     assert!(!solo.world.cancel_prediction(solo.set, 0).unwrap());
     solo.world.cancel_prediction(solo.set, 2).unwrap();
     assert_eq!(solo.shown(), [0, 0, 0, 0]);
-    assert!(
-        solo.changes()
-            .iter()
-            .all(|change| change.3 == Cause::RolledBack && !change.4)
-    );
+    assert!(solo.changes().iter().all(|change| change.3 == Cause::RolledBack && !change.4));
 }
 
 #[test]
@@ -135,9 +113,7 @@ fn a_prediction_takes_the_gathered_units_and_gives_them_back() {
     }
     let mut solo = Solo::bare(Role::Client, 4, 3);
     solo.world.set_hooks(solo.set, Pairs).unwrap();
-    solo.world
-        .predict_unit_level(solo.set, 2, Impact::to_level(2))
-        .unwrap();
+    solo.world.predict_unit_level(solo.set, 2, Impact::to_level(2)).unwrap();
     assert_eq!(solo.shown(), [0, 0, 2, 2]);
     solo.world.cancel_prediction(solo.set, 2).unwrap();
     assert_eq!(solo.shown(), [0, 0, 0, 0]);
@@ -146,7 +122,7 @@ fn a_prediction_takes_the_gathered_units_and_gives_them_back() {
 #[test]
 fn a_clock_that_starts_late_or_steps_back_times_nothing_out() {
     let mut world = World::new(Role::Client);
-    let set = world.add_units("units").unwrap();
+    let set = world.add_bare_units("units").unwrap();
     world.init_units(set, 1, 1).unwrap();
     world.try_break_local(set, 0, smash()).unwrap();
     [1.0e9, 1.0e9 + 0.5, f64::NAN, 3.0, f64::INFINITY, 3.5]
@@ -159,10 +135,7 @@ fn a_clock_that_starts_late_or_steps_back_times_nothing_out() {
 
 #[test]
 fn a_hundred_thousand_predictions_may_share_one_unit() {
-    let units: Vec<_> = grid(100_000)
-        .into_iter()
-        .map(|unit| unit.linked_to([0]))
-        .collect();
+    let units: Vec<_> = grid(100_000).into_iter().map(|unit| unit.linked_to([0])).collect();
     let mut solo = Solo::new(Role::Client, &[panel()], &units);
     (1..100_000).for_each(|unit| _ = solo.predict(unit));
     solo.wait(1.6);

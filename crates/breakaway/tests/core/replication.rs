@@ -5,18 +5,12 @@ use crate::harness::*;
 #[test]
 fn eight_clients_agree_after_breaks_and_respawns_at_a_fifth_lost() {
     let mut net = Net::new(
-        &[
-            panel().with_stage(Stage::default()).respawning_after(1.0),
-            panel(),
-        ],
+        &[panel().with_stage(Stage::default()).respawning_after(1.0), panel()],
         &row(400),
         0,
     );
     let mut units = row(400);
-    units
-        .iter_mut()
-        .step_by(2)
-        .for_each(|unit| unit.definition = 1);
+    units.iter_mut().step_by(2).for_each(|unit| unit.definition = 1);
     let definitions = net.server.props().definitions().clone();
     net.server.world.set_units(net.server.set, &units).unwrap();
     (0..8).for_each(|_| _ = net.join(Solo::new(Role::Client, &definitions, &units)));
@@ -61,10 +55,7 @@ fn a_late_or_repeated_datagram_undoes_nothing() {
     net.server.smash(0);
     net.server.smash(1);
     let broken = net.intercept();
-    net.server
-        .world
-        .respawn_unit_on_authority(net.server.set, 0)
-        .unwrap();
+    net.server.world.respawn_unit_on_authority(net.server.set, 0).unwrap();
     let respawned = net.intercept();
     net.server.smash(0);
     let broken_again = net.intercept();
@@ -79,10 +70,7 @@ fn a_late_or_repeated_datagram_undoes_nothing() {
     for datagram in [&broken_again, &respawned, &broken, &broken_again] {
         net.deliver_now(datagram);
     }
-    assert_eq!(
-        net.clients[0].changes(),
-        [(0, 0, 1, Cause::Confirmed, true)]
-    );
+    assert_eq!(net.clients[0].changes(), [(0, 0, 1, Cause::Confirmed, true)]);
 }
 
 #[test]
@@ -93,9 +81,7 @@ fn the_breaker_a_watcher_and_the_host_each_play_a_break_once() {
     (0..3).for_each(|unit| _ = net.server.smash(unit));
     // The acks are lost, so the breaks are sent again and again.
     for _ in 0..40 {
-        net.clients
-            .iter_mut()
-            .for_each(|client| _ = client.datagrams());
+        net.clients.iter_mut().for_each(|client| _ = client.datagrams());
         net.frame();
     }
     assert!(net.sent.len() > 6);
@@ -113,35 +99,17 @@ fn a_missed_respawn_gets_its_event_and_of_missed_breaks_only_the_latest_plays() 
     net.run(0.2);
     net.clients[0].events();
     for instigator in 1..=3 {
-        net.server
-            .world
-            .respawn_all_on_authority(net.server.set)
-            .unwrap();
-        net.server
-            .world
-            .break_on_authority(net.server.set, 0, smash().by(instigator))
-            .unwrap();
+        net.server.world.respawn_all_on_authority(net.server.set).unwrap();
+        net.server.world.break_on_authority(net.server.set, 0, smash().by(instigator)).unwrap();
         net.run_cut(0.05);
     }
     net.run(0.5);
     let events = net.clients[0].level_events();
     let seen: Vec<_> = events
         .iter()
-        .map(|c| {
-            (
-                c.cause,
-                c.plays,
-                c.impact.and_then(|impact| impact.instigator),
-            )
-        })
+        .map(|c| (c.cause, c.plays, c.impact.and_then(|impact| impact.instigator)))
         .collect();
-    assert_eq!(
-        seen,
-        [
-            (Cause::Respawned, false, None),
-            (Cause::Confirmed, true, Some(3))
-        ]
-    );
+    assert_eq!(seen, [(Cause::Respawned, false, None), (Cause::Confirmed, true, Some(3))]);
 }
 
 #[test]
@@ -151,10 +119,7 @@ fn a_missed_respawn_is_noticed_between_two_stages_too() {
     net.server.raise(1, 1);
     net.run(0.2);
     net.clients[0].events();
-    net.server
-        .world
-        .respawn_unit_on_authority(net.server.set, 0)
-        .unwrap();
+    net.server.world.respawn_unit_on_authority(net.server.set, 0).unwrap();
     [(0, 1), (0, 2), (1, 2)]
         .into_iter()
         .for_each(|(unit, level)| _ = net.server.raise(unit, level));
@@ -182,20 +147,12 @@ fn a_join_is_silent_whether_the_state_or_the_layout_comes_first_and_the_next_bre
         let changes = net.clients[index].changes();
         assert!(
             changes.len() == 500
-                && changes
-                    .iter()
-                    .all(|change| change.3 == Cause::CaughtUp && !change.4)
+                && changes.iter().all(|change| change.3 == Cause::CaughtUp && !change.4)
         );
     }
     net.server.smash(550);
     net.frame();
-    assert_eq!(
-        [
-            net.clients[with_layout].played(),
-            net.clients[without].played()
-        ],
-        [[550, 560]; 2]
-    );
+    assert_eq!([net.clients[with_layout].played(), net.clients[without].played()], [[550, 560]; 2]);
 }
 
 #[test]
@@ -218,15 +175,9 @@ fn news_that_is_old_on_arrival_is_silent() {
     net.server.smash(1);
     net.run_cut(1.3);
     net.deliver_now(&held_up);
-    assert_eq!(
-        net.clients[0].changes(),
-        [(0, 0, 1, Cause::CaughtUp, false)]
-    );
+    assert_eq!(net.clients[0].changes(), [(0, 0, 1, Cause::CaughtUp, false)]);
     net.run(3.0);
-    assert_eq!(
-        net.clients[0].changes(),
-        [(1, 0, 1, Cause::CaughtUp, false)]
-    );
+    assert_eq!(net.clients[0].changes(), [(1, 0, 1, Cause::CaughtUp, false)]);
 }
 
 #[test]
@@ -252,10 +203,7 @@ fn every_kind_of_reconnection_catches_up_in_silence() {
         },
         |net| {
             let now = net.server.now;
-            net.server = Solo {
-                now,
-                ..Solo::new(Role::Authority, &[panel()], &row(3))
-            };
+            net.server = Solo { now, ..Solo::new(Role::Authority, &[panel()], &row(3)) };
             net.server.world.add_client(ClientId(0)).unwrap();
         },
     ];
@@ -266,10 +214,7 @@ fn every_kind_of_reconnection_catches_up_in_silence() {
         net.deliver_now(&old);
         net.clients[0].events();
         disconnect(&mut net);
-        net.server
-            .world
-            .respawn_all_on_authority(net.server.set)
-            .unwrap();
+        net.server.world.respawn_all_on_authority(net.server.set).unwrap();
         net.server.smash(1);
         net.run(2.0);
         net.deliver_now(&old);
@@ -288,33 +233,16 @@ fn a_peer_of_another_version_is_told_so() {
     for _ in 0..2 {
         assert_eq!(
             net.server.world.handle_datagram(from, &hello),
-            Err(Error::VersionMismatch {
-                ours: PROTOCOL_VERSION,
-                theirs: 9
-            })
+            Err(Error::VersionMismatch { ours: PROTOCOL_VERSION, theirs: 9 })
         );
     }
-    assert_eq!(
-        net.server.problems(),
-        [Problem::VersionMismatch {
-            peer: from,
-            theirs: 9
-        }]
-    );
+    assert_eq!(net.server.problems(), [Problem::VersionMismatch { peer: from, theirs: 9 }]);
     assert_eq!(net.intercept(), [1, b'B', b'k', PROTOCOL_VERSION as u8, 0]);
 
-    assert!(
-        net.clients[0]
-            .world
-            .handle_datagram(Peer::Authority, &[1, b'B', b'k', 9, 0])
-            .is_err()
-    );
+    assert!(net.clients[0].world.handle_datagram(Peer::Authority, &[1, b'B', b'k', 9, 0]).is_err());
     assert_eq!(
         net.clients[0].problems(),
-        [Problem::VersionMismatch {
-            peer: Peer::Authority,
-            theirs: 9
-        }]
+        [Problem::VersionMismatch { peer: Peer::Authority, theirs: 9 }]
     );
 }
 
@@ -328,22 +256,15 @@ fn statistics_show_the_round_trip_and_the_bytes() {
         net.frame();
     }
     net.run(1.0);
-    let (theirs, ours) = (
-        net.server.world.client_stats(ClientId(0)).unwrap(),
-        net.clients[0].world.stats(),
-    );
-    assert_eq!(
-        (theirs.bytes_sent, ours.bytes_sent),
-        (ours.bytes_received, theirs.bytes_received)
-    );
+    let (theirs, ours) =
+        (net.server.world.client_stats(ClientId(0)).unwrap(), net.clients[0].world.stats());
+    assert_eq!((theirs.bytes_sent, ours.bytes_sent), (ours.bytes_received, theirs.bytes_received));
     assert_eq!(
         (theirs.bytes_sent, theirs.backlog, theirs.datagrams_lost),
         (net.bytes_sent() as u64, 0, 0)
     );
     assert!(
-        [theirs, ours]
-            .iter()
-            .all(|stats| (0.18..0.25).contains(&stats.round_trip.unwrap())),
+        [theirs, ours].iter().all(|stats| (0.18..0.25).contains(&stats.round_trip.unwrap())),
         "{theirs:?} {ours:?}"
     );
 }

@@ -10,11 +10,7 @@ struct Gate(Arc<AtomicBool>);
 
 impl Hooks for Gate {
     fn can_respawn_unit(&mut self, unit: u32, by_default: bool) -> bool {
-        if unit == 0 {
-            self.0.load(Ordering::Relaxed)
-        } else {
-            by_default
-        }
+        if unit == 0 { self.0.load(Ordering::Relaxed) } else { by_default }
     }
 }
 
@@ -22,14 +18,8 @@ impl Hooks for Gate {
 fn a_unit_respawns_its_delay_after_its_last_damage_or_never() {
     let mut units = row(3);
     units[2].definition = 1;
-    let mut net = Net::new(
-        &[
-            panel().with_stage(Stage::default()).respawning_after(2.0),
-            panel(),
-        ],
-        &units,
-        1,
-    );
+    let mut net =
+        Net::new(&[panel().with_stage(Stage::default()).respawning_after(2.0), panel()], &units, 1);
     net.server.raise(0, 1);
     net.server.raise(1, 1);
     net.server.smash(2);
@@ -39,10 +29,7 @@ fn a_unit_respawns_its_delay_after_its_last_damage_or_never() {
     assert_eq!(net.clients[0].shown(), [1, 2, 1]);
     net.clients[0].events();
     net.run(0.2);
-    assert_eq!(
-        net.clients[0].changes(),
-        [(0, 1, 0, Cause::Respawned, false)]
-    );
+    assert_eq!(net.clients[0].changes(), [(0, 1, 0, Cause::Respawned, false)]);
     net.run(20.0);
     assert_eq!(net.clients[0].shown(), [0, 0, 1]);
 }
@@ -70,9 +57,7 @@ fn a_unit_waits_for_a_parked_car_but_respawn_all_does_not() {
     assert_eq!(solo.shown(), [0, 0]);
 
     host.0[0].pose.position[2] = 0.0;
-    solo.world
-        .set_hooks(solo.set, Gate(Arc::default()))
-        .unwrap();
+    solo.world.set_hooks(solo.set, Gate(Arc::default())).unwrap();
     solo.smash(0);
     solo.wait_with(2.0, &mut host);
     assert_eq!(solo.world.respawn_all_on_authority(solo.set), Ok(1));
@@ -86,10 +71,7 @@ fn a_car_that_a_client_drives_keeps_a_unit_from_respawning() {
     let parked = car([0.0, 0.7, 0.0], 0.0);
     net.server
         .world
-        .report_client_body(
-            ClientId(0),
-            ClientBody::new(parked.shape, parked.mass, parked.pose),
-        )
+        .report_client_body(ClientId(0), ClientBody::new(parked.shape, parked.mass, parked.pose))
         .unwrap();
     net.server.smash(0);
     net.run(4.0);
@@ -106,15 +88,9 @@ fn a_unit_that_needs_support_waits_for_a_post_that_the_hook_holds_back() {
     units[0].linked_units = vec![1, 3];
     units[1].linked_units = vec![2];
     units[1..3].iter_mut().for_each(|unit| unit.definition = 1);
-    let mut solo = Solo::new(
-        Role::Authority,
-        &[post.clone(), post.needing_support()],
-        &units,
-    );
+    let mut solo = Solo::new(Role::Authority, &[post.clone(), post.needing_support()], &units);
     let is_open = Arc::new(AtomicBool::new(false));
-    solo.world
-        .set_hooks(solo.set, Gate(is_open.clone()))
-        .unwrap();
+    solo.world.set_hooks(solo.set, Gate(is_open.clone())).unwrap();
     solo.smash(0);
     solo.wait(3.0);
     assert_eq!(solo.shown(), [1, 1, 1, 0]);
@@ -126,9 +102,7 @@ fn a_unit_that_needs_support_waits_for_a_post_that_the_hook_holds_back() {
 #[test]
 fn the_hook_may_allow_what_the_default_refuses() {
     let mut solo = Solo::new(Role::Authority, &[panel().respawning_after(0.2)], &row(1));
-    solo.world
-        .set_hooks(solo.set, Gate(Arc::new(true.into())))
-        .unwrap();
+    solo.world.set_hooks(solo.set, Gate(Arc::new(true.into()))).unwrap();
     solo.smash(0);
     solo.wait_with(0.3, &mut vec![car([0.0, 0.7, 0.0], 0.0)]);
     assert_eq!(solo.shown(), [0]);
@@ -146,11 +120,7 @@ fn a_ring_that_waits_only_on_itself_respawns_together() {
     let mut solo = Solo::new(Role::Authority, &definitions, &units);
     solo.smash(0);
     solo.wait_with(4.0, &mut vec![car([10.0, 0.7, 0.0], 0.0)]);
-    assert_eq!(
-        solo.shown(),
-        [1; 3],
-        "one blocked unit holds the whole ring"
-    );
+    assert_eq!(solo.shown(), [1; 3], "one blocked unit holds the whole ring");
     for _ in 0..40 {
         solo.wait(FRAME);
         assert_eq!(solo.units().damaged_unit_count() % 3, 0);
@@ -161,15 +131,10 @@ fn a_ring_that_waits_only_on_itself_respawns_together() {
 #[test]
 fn a_ring_larger_than_one_updates_share_still_respawns() {
     const COUNT: u32 = 40_000;
-    let units: Vec<_> = (0..)
-        .zip(grid(COUNT))
-        .map(|(index, unit)| unit.linked_to([(index + 1) % COUNT]))
-        .collect();
-    let mut solo = Solo::new(
-        Role::Authority,
-        &[panel().respawning_after(0.1).needing_support()],
-        &units,
-    );
+    let units: Vec<_> =
+        (0..).zip(grid(COUNT)).map(|(index, unit)| unit.linked_to([(index + 1) % COUNT])).collect();
+    let mut solo =
+        Solo::new(Role::Authority, &[panel().respawning_after(0.1).needing_support()], &units);
     solo.smash(0);
     solo.wait(1.0);
     assert_eq!(solo.units().damaged_unit_count(), 0);

@@ -7,10 +7,7 @@ const FORMAT_1: &[u8] = include_bytes!("../fixtures/format-1.save");
 
 /// A layout with something in every part that a save compares.
 fn fresh_world() -> (Solo, SetId) {
-    let mut bollard = panel()
-        .with_stage(Stage::default())
-        .respawning_after(10.0)
-        .needing_support();
+    let mut bollard = panel().with_stage(Stage::default()).respawning_after(10.0).needing_support();
     bollard.hit_responses = vec![
         HitResponse::new(HitEffect::Steps(1)).for_kind("bullet"),
         HitResponse::new(HitEffect::Level(2)),
@@ -18,12 +15,10 @@ fn fresh_world() -> (Solo, SetId) {
     let mut units = row(300);
     units[7].linked_units = vec![8, 200];
     units[200].definition = 1;
-    units[9].placement = units[9]
-        .placement
-        .with_rotation([0.0, 0.6, 0.0, 0.8])
-        .with_scale([-1.0, 2.0, 1.0]);
+    units[9].placement =
+        units[9].placement.with_rotation([0.0, 0.6, 0.0, 0.8]).with_scale([-1.0, 2.0, 1.0]);
     let mut solo = Solo::new(Role::Authority, &[bollard, panel()], &units);
-    let house = solo.world.add_units("hüs").unwrap();
+    let house = solo.world.add_bare_units("hüs").unwrap();
     solo.world.init_units(house, 5, 15).unwrap();
     (solo, house)
 }
@@ -34,9 +29,7 @@ fn played_world() -> Solo {
     solo.smash(7);
     solo.wait(4.0);
     solo.raise(299, 1);
-    solo.world
-        .raise_unit_level_on_authority(house, 4, Impact::to_level(13))
-        .unwrap();
+    solo.world.raise_unit_level_on_authority(house, 4, Impact::to_level(13)).unwrap();
     solo
 }
 
@@ -47,16 +40,10 @@ fn a_save_brings_back_levels_generation_and_time_left() {
         solo.wait(1.0);
         solo.smash(50);
         solo.events();
-        assert_eq!(
-            solo.world.load_on_authority(save).unwrap().loaded,
-            ["props", "hüs"]
-        );
+        assert_eq!(solo.world.load_on_authority(save).unwrap().loaded, ["props", "hüs"]);
         assert_eq!(solo.confirmed(), played_world().confirmed());
         assert_eq!(
-            (
-                solo.units().generation(),
-                solo.world.units(house).unwrap().unit_level(4)
-            ),
+            (solo.units().generation(), solo.world.units(house).unwrap().unit_level(4)),
             (Some(u32::MAX), 13)
         );
         assert_eq!(
@@ -82,10 +69,7 @@ fn clients_take_a_loaded_save_in_silence_even_with_lower_levels_and_an_older_gen
     net.clients[0].events();
     net.server.world.load_on_authority(&save).unwrap();
     net.run(0.2);
-    assert_eq!(
-        net.clients[0].changes(),
-        [(0, 0, 1, Cause::CaughtUp, false)]
-    );
+    assert_eq!(net.clients[0].changes(), [(0, 0, 1, Cause::CaughtUp, false)]);
     assert_eq!(net.clients[0].units().generation(), Some(1));
     net.assert_converged();
 }
@@ -99,10 +83,7 @@ fn a_damaged_save_is_an_error_that_changes_nothing() {
     let flipped = (0..FORMAT_1.len())
         .map(|at| [&FORMAT_1[..at], &[FORMAT_1[at] ^ 4], &FORMAT_1[at + 1..]].concat());
     for damaged in cut.chain(flipped) {
-        assert!(matches!(
-            solo.world.load_on_authority(&damaged),
-            Err(Error::DamagedSave { .. })
-        ));
+        assert!(matches!(solo.world.load_on_authority(&damaged), Err(Error::DamagedSave { .. })));
     }
     assert!(solo.units().damaged_units().eq([1]) && solo.events().is_empty());
 }
@@ -126,13 +107,7 @@ fn a_set_that_has_changed_is_named_and_skipped_and_the_others_load() {
     let report = solo.world.load_on_authority(FORMAT_1).unwrap();
     assert_eq!(
         report.skipped,
-        [(
-            "props".to_owned(),
-            LayoutDifference::UnitCount {
-                ours: 10,
-                theirs: 300
-            }
-        )]
+        [("props".to_owned(), LayoutDifference::UnitCount { ours: 10, theirs: 300 })]
     );
     assert!(solo.units().damaged_units().eq([2]));
     assert_eq!(solo.world.units(house).unwrap().unit_level(4), 13);
@@ -145,12 +120,9 @@ fn the_state_of_sets_that_are_not_loaded_is_kept_through_loads_and_saves() {
     assert_eq!(played.world.save_on_authority().unwrap(), FORMAT_1);
 
     let mut world = World::new(Role::Authority);
-    assert_eq!(
-        world.load_on_authority(FORMAT_1).unwrap().deferred,
-        ["hüs", "props"]
-    );
+    assert_eq!(world.load_on_authority(FORMAT_1).unwrap().deferred, ["hüs", "props"]);
     assert_eq!(world.save_on_authority().unwrap(), FORMAT_1);
-    let house = world.add_units("hüs").unwrap();
+    let house = world.add_bare_units("hüs").unwrap();
     world.init_units(house, 5, 15).unwrap();
     assert_eq!(world.units(house).unwrap().unit_level(4), 13);
     let props = world.add_prop_set("props", [panel()]).unwrap();
@@ -173,14 +145,9 @@ fn a_save_outlives_tuned_gameplay_values_and_waits_with_its_timers() {
     let mut before = Solo::new(Role::Authority, &[panel().respawning_after(10.0)], &row(3));
     before.smash(1);
     before.wait(4.0);
-    let mut after = Solo::without_units(
-        Role::Authority,
-        &[panel().with_mass(50.0).respawning_after(30.0)],
-    );
-    after
-        .world
-        .load_on_authority(&before.world.save_on_authority().unwrap())
-        .unwrap();
+    let mut after =
+        Solo::without_units(Role::Authority, &[panel().with_mass(50.0).respawning_after(30.0)]);
+    after.world.load_on_authority(&before.world.save_on_authority().unwrap()).unwrap();
     after.wait(2.0);
     after.world.set_units(after.set, &row(3)).unwrap();
     assert_eq!(

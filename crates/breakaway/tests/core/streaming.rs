@@ -40,11 +40,7 @@ fn the_authoritys_state_outlives_an_unload_and_is_still_served() {
     net.run(1.5);
     net.server.smash(1);
     unload(&mut net.server);
-    net.join(Solo::new(
-        Role::Client,
-        std::slice::from_ref(&lasting),
-        &row(3),
-    ));
+    net.join(Solo::new(Role::Client, std::slice::from_ref(&lasting), &row(3)));
     net.run(1.0);
     assert_eq!(net.clients[0].shown(), [1, 1, 0]);
 
@@ -52,18 +48,11 @@ fn the_authoritys_state_outlives_an_unload_and_is_still_served() {
     load(&mut net.server, lasting, 3);
     assert_eq!(
         net.server.changes(),
-        [
-            (0, 0, 1, Cause::CaughtUp, false),
-            (1, 0, 1, Cause::CaughtUp, false)
-        ]
+        [(0, 0, 1, Cause::CaughtUp, false), (1, 0, 1, Cause::CaughtUp, false)]
     );
     assert_eq!(net.server.units().generation(), Some(4));
     net.run(0.2);
-    assert_eq!(
-        net.clients[0].shown(),
-        [0, 1, 0],
-        "what fell due meanwhile respawns now"
-    );
+    assert_eq!(net.clients[0].shown(), [0, 1, 0], "what fell due meanwhile respawns now");
     net.assert_converged();
 }
 
@@ -82,22 +71,14 @@ fn a_removed_set_is_forgotten() {
 #[test]
 fn a_client_may_load_a_set_first_and_reports_one_that_never_comes() {
     let mut net = Net::new(&[panel()], &row(2), 1);
-    let early = net.clients[0].world.add_units("early").unwrap();
+    let early = net.clients[0].world.add_bare_units("early").unwrap();
     net.clients[0].world.init_units(early, 2, 1).unwrap();
     net.run(6.0);
-    assert_eq!(
-        net.clients[0].problems(),
-        [Problem::SetUnknownToAuthority {
-            set: "early".into()
-        }]
-    );
+    assert_eq!(net.clients[0].problems(), [Problem::SetUnknownToAuthority { set: "early".into() }]);
     assert!(!net.clients[0].world.is_caught_up());
-    let set = net.server.world.add_units("early").unwrap();
+    let set = net.server.world.add_bare_units("early").unwrap();
     net.server.world.init_units(set, 2, 1).unwrap();
-    net.server
-        .world
-        .break_on_authority(set, 1, smash())
-        .unwrap();
+    net.server.world.break_on_authority(set, 1, smash()).unwrap();
     net.run(0.2);
     assert!(
         !net.clients[0].world.units(early).unwrap().is_unit_intact(1)
@@ -112,25 +93,20 @@ fn thousands_of_sets_loaded_in_another_order_all_catch_up_under_loss() {
     net.join(Solo::new(Role::Client, &[panel()], &row(1)));
     (net.loss, net.latency) = (0.1, 0.03);
     let add = |world: &mut World, index: u32| {
-        let set = world.add_units(&format!("house {index}")).unwrap();
+        let set = world.add_bare_units(&format!("house {index}")).unwrap();
         world.init_units(set, 16, 1).unwrap();
         set
     };
     for index in 0..SETS {
         let set = add(&mut net.server.world, index);
-        net.server
-            .world
-            .break_on_authority(set, index % 16, smash())
-            .unwrap();
+        net.server.world.break_on_authority(set, index % 16, smash()).unwrap();
         add(&mut net.clients[0].world, SETS - 1 - index);
     }
     net.run(10.0);
     let world = &net.clients[0].world;
     assert!(world.is_caught_up());
     for index in 0..SETS {
-        let units = world
-            .units(world.find_set(&format!("house {index}")).unwrap())
-            .unwrap();
+        let units = world.units(world.find_set(&format!("house {index}")).unwrap()).unwrap();
         assert!(units.damaged_units().eq([index % 16]));
     }
 }

@@ -11,33 +11,17 @@ fn in_line(places: &[(u32, f32)]) -> Vec<Unit> {
 
 /// Sweeps a body for one step. Returns each unit met with its outcome, and the share of speed kept.
 fn drive(solo: &mut Solo, body: Body, step: Step) -> (Vec<(u32, Outcome)>, f32) {
-    let sweep = solo
-        .world
-        .sweep_contact_body(&body.advanced(step.seconds), step)
-        .unwrap();
-    (
-        sweep
-            .hits
-            .iter()
-            .map(|hit| (hit.unit, hit.outcome))
-            .collect(),
-        sweep.speed_kept,
-    )
+    let sweep = solo.world.sweep_contact_body(&body.advanced(step.seconds), step).unwrap();
+    (sweep.hits.iter().map(|hit| (hit.unit, hit.outcome)).collect(), sweep.speed_kept)
 }
 
 #[test]
 fn the_authority_confirms_a_client_predicts_and_a_preview_only_tells() {
-    for (role, shown, confirmed) in [
-        (Role::Authority, 1, 1),
-        (Role::Client, 1, 0),
-        (Role::Preview, 0, 0),
-    ] {
+    for (role, shown, confirmed) in
+        [(Role::Authority, 1, 1), (Role::Client, 1, 0), (Role::Preview, 0, 0)]
+    {
         let mut solo = Solo::new(role, &[panel()], &row(1));
-        let (hits, _) = drive(
-            &mut solo,
-            car([0.0, 0.7, -2.4], 20.0).by(4),
-            Step::new(STEP),
-        );
+        let (hits, _) = drive(&mut solo, car([0.0, 0.7, -2.4], 20.0).by(4), Step::new(STEP));
         assert_eq!(
             (hits, solo.shown(), solo.confirmed()),
             (vec![(0, Outcome::Broke)], vec![shown], vec![confirmed])
@@ -62,13 +46,7 @@ fn a_kart_keeps_its_speed_through_a_solid_panel_and_is_held_at_a_crawl() {
         .sweep_contact_body(&car([4.0, 0.7, -2.4], 1.0).advanced(0.5), Step::new(0.5))
         .unwrap();
     assert!(sweep.is_blocked && sweep.hits[0].is_solid);
-    assert_eq!(
-        sweep.hits[0].outcome,
-        Outcome::TooSlow {
-            speed: 1.0,
-            needed: 2.0
-        }
-    );
+    assert_eq!(sweep.hits[0].outcome, Outcome::TooSlow { speed: 1.0, needed: 2.0 });
     assert_eq!(solo.shown(), [1, 0]);
 }
 
@@ -85,41 +63,19 @@ fn hits_come_in_the_order_met_with_their_reasons_and_stop_at_a_solid_that_holds(
     let mut solo = Solo::new(
         Role::Authority,
         &definitions,
-        &in_line(&[
-            (3, 14.0),
-            (4, 12.0),
-            (2, 8.0),
-            (0, 6.0),
-            (1, 4.0),
-            (3, 10.0),
-        ]),
+        &in_line(&[(3, 14.0), (4, 12.0), (2, 8.0), (0, 6.0), (1, 4.0), (3, 10.0)]),
     );
     let (hits, kept) = drive(&mut solo, car([0.0, 0.7, 0.0], 20.0), Step::new(1.0));
     let expected = [
-        (
-            4,
-            Outcome::TooLight {
-                mass: 1200.0,
-                needed: 2000.0,
-            },
-        ),
+        (4, Outcome::TooLight { mass: 1200.0, needed: 2000.0 }),
         (3, Outcome::Broke),
-        (
-            2,
-            Outcome::TooSlow {
-                speed: 10.0,
-                needed: 15.0,
-            },
-        ),
+        (2, Outcome::TooSlow { speed: 10.0, needed: 15.0 }),
         (5, Outcome::Broke),
         (1, Outcome::Immune),
     ];
     assert_eq!((&hits[..], kept), (&expected[..], 0.5));
     assert_eq!(solo.shown(), [0, 0, 0, 1, 0, 1]);
-    assert_eq!(
-        hits[2].1.to_string(),
-        "held: too slow (10.0 m/s, needs 15 m/s)"
-    );
+    assert_eq!(hits[2].1.to_string(), "held: too slow (10.0 m/s, needs 15 m/s)");
 }
 
 #[test]
@@ -140,29 +96,17 @@ fn a_unit_is_its_turned_box_and_not_the_box_around_that() {
     let mut solo = Solo::new(
         Role::Authority,
         &[long],
-        &[Unit::new(
-            0,
-            Placement::IDENTITY.with_yaw(std::f32::consts::FRAC_PI_4),
-        )],
+        &[Unit::new(0, Placement::IDENTITY.with_yaw(std::f32::consts::FRAC_PI_4))],
     );
-    assert_eq!(
-        drive(&mut solo, car([5.0, 0.7, 4.0], 20.0), Step::new(STEP)).0,
-        []
-    );
-    assert_eq!(
-        drive(&mut solo, car([5.0, 0.7, -6.0], 20.0), Step::new(STEP))
-            .0
-            .len(),
-        1
-    );
+    assert_eq!(drive(&mut solo, car([5.0, 0.7, 4.0], 20.0), Step::new(STEP)).0, []);
+    assert_eq!(drive(&mut solo, car([5.0, 0.7, -6.0], 20.0), Step::new(STEP)).0.len(), 1);
 }
 
 #[test]
 fn hit_boxes_replace_the_bounds_level_by_level_and_a_stump_stays() {
     let leg = |x: f32| Aabb::from_center_size([x, 2.0, 0.0], [0.3, 4.0, 0.3]);
-    let mut gantry = Definition::plain_box("gantry", [10.0, 4.0, 0.3])
-        .solid()
-        .breaking_at(1.0, 1.0);
+    let mut gantry =
+        Definition::plain_box("gantry", [10.0, 4.0, 0.3]).solid().breaking_at(1.0, 1.0);
     gantry.hit_boxes = vec![leg(-5.0), leg(5.0)];
     gantry.stages = vec![Stage::new(None, vec![leg(0.0)])];
     gantry.broken.hit_boxes = vec![leg(5.0)];
@@ -182,34 +126,18 @@ fn a_teleport_is_no_path() {
     let mut solo = Solo::new(Role::Authority, &[panel()], &row(1));
     for (speed, to) in [(20.0, 3.0), (3000.0, 47.0)] {
         let body = car([0.0, 0.7, -3.0], speed).moved_to(Pose::at([0.0, 0.7, to]));
-        assert_eq!(
-            solo.world
-                .sweep_contact_body(&body, Step::new(STEP))
-                .unwrap()
-                .hits,
-            []
-        );
+        assert_eq!(solo.world.sweep_contact_body(&body, Step::new(STEP)).unwrap().hits, []);
     }
 }
 
 #[test]
 fn a_spinning_cars_corner_breaks_what_it_passes() {
     let post = Definition::plain_box("post", [0.1, 1.0, 0.1]).breaking_at(1.0, 1.0);
-    let mut solo = Solo::new(
-        Role::Authority,
-        &[post],
-        &[Unit::new(0, Placement::at([1.5, 0.0, 1.6]))],
-    );
+    let mut solo =
+        Solo::new(Role::Authority, &[post], &[Unit::new(0, Placement::at([1.5, 0.0, 1.6]))]);
     let body = car([0.0, 0.7, 0.0], 2.0)
         .moved_to(Pose::at([0.0, 0.7, 0.1]).with_yaw(std::f32::consts::FRAC_PI_2));
-    assert_eq!(
-        solo.world
-            .sweep_contact_body(&body, Step::new(0.05))
-            .unwrap()
-            .hits
-            .len(),
-        1
-    );
+    assert_eq!(solo.world.sweep_contact_body(&body, Step::new(0.05)).unwrap().hits.len(), 1);
 }
 
 #[test]
@@ -217,19 +145,12 @@ fn a_look_ahead_changes_nothing() {
     let mut solo = Solo::new(Role::Authority, &[panel()], &row(1));
     let body = car([0.0, 0.7, -2.4], 20.0).advanced(STEP);
     assert_eq!(
-        solo.world
-            .foresee_sweep(&body, Step::new(STEP))
-            .unwrap()
-            .hits,
+        solo.world.foresee_sweep(&body, Step::new(STEP)).unwrap().hits,
         [],
         "loose bodies do not break this panel"
     );
     assert_eq!(
-        solo.world
-            .foresee_sweep(&body.as_contact_body(), Step::new(STEP))
-            .unwrap()
-            .hits[0]
-            .outcome,
+        solo.world.foresee_sweep(&body.as_contact_body(), Step::new(STEP)).unwrap().hits[0].outcome,
         Outcome::Broke
     );
     assert_eq!((solo.shown(), solo.events()), (vec![0], vec![]));
@@ -238,11 +159,8 @@ fn a_look_ahead_changes_nothing() {
 #[test]
 fn a_replay_gets_the_same_slowdown_and_no_second_play() {
     for role in [Role::Client, Role::Authority] {
-        let mut solo = Solo::new(
-            role,
-            &[panel().with_mass(100.0)],
-            &in_line(&[(0, 4.0), (0, 9.0)]),
-        );
+        let mut solo =
+            Solo::new(role, &[panel().with_mass(100.0)], &in_line(&[(0, 4.0), (0, 9.0)]));
         let run = |solo: &mut Solo, start: f32| {
             let mut body = car([0.0, 0.7, start], 20.0);
             for tick in 100..130 {
@@ -263,11 +181,7 @@ fn a_replay_gets_the_same_slowdown_and_no_second_play() {
             solo.world.begin_replay(100);
             assert_eq!(run(&mut solo, start), speed);
         }
-        assert_eq!(
-            run(&mut solo, 0.0),
-            20.0,
-            "outside a replay the units are gone"
-        );
+        assert_eq!(run(&mut solo, 0.0), 20.0, "outside a replay the units are gone");
         solo.world.begin_replay(112);
         assert!(
             (run(&mut solo, 0.0) - 20.0 * 12.0 / 13.0).abs() < 1e-3,
@@ -281,27 +195,18 @@ fn a_replay_gets_the_same_slowdown_and_no_second_play() {
 fn a_sweep_finds_its_set_among_many_as_they_move_and_go() {
     let mut world = World::new(Role::Authority);
     let mut add = |index: u32| {
-        let set = world
-            .add_prop_set(&format!("set {index}"), [panel()])
-            .unwrap();
+        let set = world.add_prop_set(&format!("set {index}"), [panel()]).unwrap();
         world.set_units(set, &row(1)).unwrap();
-        world
-            .move_set(set, Pose::at([index as f32 * 10.0, 0.0, 0.0]))
-            .unwrap();
+        world.move_set(set, Pose::at([index as f32 * 10.0, 0.0, 0.0])).unwrap();
         set
     };
     let sets: Vec<_> = (0..300).map(&mut add).collect();
     world.update(0.0);
-    world
-        .move_set(sets[7], Pose::at([-50.0, 0.0, 0.0]))
-        .unwrap();
+    world.move_set(sets[7], Pose::at([-50.0, 0.0, 0.0])).unwrap();
     world.unload_set(sets[8]).unwrap();
-    for (x, expected) in [
-        (2990.0, Some(sets[299])),
-        (70.0, None),
-        (80.0, None),
-        (-50.0, Some(sets[7])),
-    ] {
+    for (x, expected) in
+        [(2990.0, Some(sets[299])), (70.0, None), (80.0, None), (-50.0, Some(sets[7]))]
+    {
         let sweep = world
             .sweep_contact_body(&car([x, 0.7, -2.4], 20.0).advanced(STEP), Step::new(STEP))
             .unwrap();
@@ -314,12 +219,7 @@ fn a_solid_that_holds_blocks_a_crawl_at_any_tick_rate() {
     for hertz in [20.0, 60.0, 240.0] {
         let mut solo = Solo::new(Role::Authority, &[panel()], &row(1));
         let body = car([0.0, 0.7, -2.251], 1.0).advanced(1.0 / hertz);
-        assert!(
-            solo.world
-                .sweep_contact_body(&body, Step::new(1.0 / hertz))
-                .unwrap()
-                .is_blocked
-        );
+        assert!(solo.world.sweep_contact_body(&body, Step::new(1.0 / hertz)).unwrap().is_blocked);
     }
 }
 
@@ -330,10 +230,7 @@ fn a_replay_that_misses_a_unit_leaves_nothing_in_its_place() {
     drive(&mut solo, at(0.0), Step::new(STEP).numbered(100));
     solo.world.begin_replay(100);
     drive(&mut solo, at(9.0), Step::new(STEP).numbered(100));
-    assert_eq!(
-        drive(&mut solo, at(0.0), Step::new(STEP).numbered(101)),
-        (vec![], 1.0)
-    );
+    assert_eq!(drive(&mut solo, at(0.0), Step::new(STEP).numbered(101)), (vec![], 1.0));
 }
 
 #[test]
@@ -344,9 +241,6 @@ fn a_replay_does_not_play_a_break_that_was_rolled_back() {
     solo.world.cancel_prediction(solo.set, 0).unwrap();
     solo.events();
     solo.world.begin_replay(100);
-    assert_eq!(
-        drive(&mut solo, body, step),
-        (vec![(0, Outcome::BrokeAgain)], kept)
-    );
+    assert_eq!(drive(&mut solo, body, step), (vec![(0, Outcome::BrokeAgain)], kept));
     assert_eq!(solo.events(), []);
 }

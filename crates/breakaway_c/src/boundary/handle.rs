@@ -42,10 +42,7 @@ fn refusal<H: Handle, G>(error: TryLockError<G>) -> Failure {
         TryLockError::WouldBlock => busy::<H>(),
         TryLockError::Poisoned(_) => Failure::new(
             BK_INTERNAL_ERROR,
-            format_args!(
-                "`{}` met a bug in Breakaway earlier, and can only be destroyed",
-                H::NAME
-            ),
+            format_args!("`{}` met a bug in Breakaway earlier, and can only be destroyed", H::NAME),
         ),
     }
 }
@@ -134,10 +131,7 @@ mod tests {
     #[test]
     fn a_panic_is_a_status_and_leaves_a_handle_that_can_only_be_destroyed() {
         let mut counter: *mut Counter = null_mut();
-        let mut error = BkError {
-            status: BK_OK,
-            message: [1; 1020],
-        };
+        let mut error = BkError { status: BK_OK, message: [1; 1020] };
         // SAFETY: every pointer is to a local, or to the live handle.
         unsafe {
             create(&mut counter, || Ok(0)).unwrap();

@@ -163,8 +163,7 @@ mod tests {
             let read: Vec<Grown> = array(old.as_ptr().cast(), 4, 2, "old").unwrap().collect();
             assert_eq!(read, [1, 2].map(|first| Grown { first, added: 0 }));
             let list = sized_list(old.as_mut_ptr().cast(), 4, 2, &mut count, "old").unwrap();
-            list.fill([3, 4].map(|first| Grown { first, added: 7 }))
-                .unwrap();
+            list.fill([3, 4].map(|first| Grown { first, added: 7 })).unwrap();
         }
         assert_eq!((old, count), ([3, 4, 99], 2));
     }

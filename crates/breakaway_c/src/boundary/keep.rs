@@ -16,8 +16,7 @@ impl Keep {
     /// The text with a zero at its end. One that is kept already costs no allocation.
     pub(crate) fn text(&mut self, text: &str) -> *const c_char {
         if !self.texts.contains_key(text) {
-            self.texts
-                .insert(text.to_owned(), text.bytes().chain([0]).collect());
+            self.texts.insert(text.to_owned(), text.bytes().chain([0]).collect());
         }
         self.texts[text].as_ptr().cast()
     }
@@ -38,11 +37,7 @@ impl Keep {
 
     /// Where an array begins that something else keeps alive, or null if it is empty.
     pub(crate) fn first<T>(items: &[T]) -> *const T {
-        if items.is_empty() {
-            null()
-        } else {
-            items.as_ptr()
-        }
+        if items.is_empty() { null() } else { items.as_ptr() }
     }
 
     /// Lets go of everything, but for a few texts that are likely to come again.

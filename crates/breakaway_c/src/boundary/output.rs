@@ -34,11 +34,7 @@ impl<T: Copy> Out<T> {
 }
 
 pub(crate) unsafe fn optional_out<T>(place: *mut T) -> Out<T> {
-    Out {
-        place: place.cast(),
-        size: size_of::<T>(),
-        of: PhantomData,
-    }
+    Out { place: place.cast(), size: size_of::<T>(), of: PhantomData }
 }
 
 pub(crate) unsafe fn out<T>(place: *mut T, name: &str) -> Fallible<Out<T>> {
@@ -80,12 +76,7 @@ impl<T: Copy> List<T> {
     }
 
     pub(crate) fn finish(self) -> Fallible {
-        let Self {
-            capacity,
-            pushed,
-            name,
-            ..
-        } = self;
+        let Self { capacity, pushed, name, .. } = self;
         self.count.put(pushed)?;
         if pushed > capacity {
             let message =
@@ -116,11 +107,7 @@ impl List<u8> {
     pub(crate) fn fill_bytes(mut self, bytes: &[u8]) -> Fallible {
         if (1..=self.capacity).contains(&bytes.len()) {
             // SAFETY: whoever made this vouched for `capacity` bytes, and they are not ours.
-            unsafe {
-                self.items
-                    .place
-                    .copy_from_nonoverlapping(bytes.as_ptr(), bytes.len())
-            };
+            unsafe { self.items.place.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
         }
         self.pushed = bytes.len();
         self.finish()
@@ -137,13 +124,7 @@ pub(crate) unsafe fn list<T>(
     check_array(items.is_null(), size_of::<T>(), capacity, name)?;
     // SAFETY: the crate's contract.
     let (items, count) = unsafe { (optional_out(items), out(count, "count")?) };
-    Ok(List {
-        items,
-        count,
-        capacity,
-        pushed: 0,
-        name,
-    })
+    Ok(List { items, count, capacity, pushed: 0, name })
 }
 
 /// Room for a list of structs that can grow, `size` bytes apart.

@@ -78,10 +78,7 @@ pub(crate) type Fallible<T = ()> = Result<T, Failure>;
 impl Failure {
     #[cold]
     pub(crate) fn new(status: BkStatus, message: impl Display) -> Self {
-        Self {
-            status,
-            message: message.to_string(),
-        }
+        Self { status, message: message.to_string() }
     }
 
     pub(crate) fn null(name: &str) -> Self {
@@ -117,10 +114,7 @@ impl Failure {
         for (to, from) in message.iter_mut().zip(&self.message.as_bytes()[..end]) {
             *to = *from as c_char;
         }
-        BkError {
-            status: self.status,
-            message,
-        }
+        BkError { status: self.status, message }
     }
 }
 
@@ -159,10 +153,7 @@ pub(crate) unsafe fn guard(error: *mut BkError, call: impl FnOnce() -> Fallible)
         Err(panic) => {
             let owned = panic.downcast_ref::<String>().map(String::as_str);
             let cause = owned.or(panic.downcast_ref().copied()).unwrap_or("a panic");
-            Failure::new(
-                BK_INTERNAL_ERROR,
-                format_args!("a bug in Breakaway: {cause}"),
-            )
+            Failure::new(BK_INTERNAL_ERROR, format_args!("a bug in Breakaway: {cause}"))
         }
     };
     if !error.is_null() {

@@ -124,12 +124,7 @@ pub unsafe extern "C" fn bk_default_definition(
 ) -> BkStatus {
     guard(error, || {
         let (mass, mesh) = (Definition::new("", Aabb::EMPTY).mass, mesh_out(None));
-        let default = BkDefinition {
-            mass,
-            mesh,
-            broken_mesh: mesh,
-            ..Default::default()
-        };
+        let default = BkDefinition { mass, mesh, broken_mesh: mesh, ..Default::default() };
         sized_out(definition, definition_size, "definition")?.put(default)
     })
 }
@@ -152,22 +147,14 @@ impl BkHitResponse {
             _ => (0, 0),
         };
         let kind = keep.optional_text(response.kind.as_deref());
-        Self {
-            kind,
-            min_strength: response.min_strength,
-            effect,
-            amount,
-            padding: 0,
-        }
+        Self { kind, min_strength: response.min_strength, effect, amount, padding: 0 }
     }
 }
 
 impl Axes {
     unsafe fn boxes_in(&self, boxes: *const BkAabb, count: u32, name: &str) -> Fallible<Vec<Aabb>> {
         Failure::check_limit("hit boxes", count as usize, limits::MAX_HIT_BOXES)?;
-        Ok(fixed(boxes, count as usize, name)?
-            .map(|b| self.box_in(b))
-            .collect())
+        Ok(fixed(boxes, count as usize, name)?.map(|b| self.box_in(b)).collect())
     }
 
     fn boxes_out(&self, boxes: &[Aabb], keep: &mut Keep) -> *const BkAabb {
@@ -180,17 +167,11 @@ impl Axes {
         to.mesh = mesh_in(from.mesh);
         to.hit_boxes = self.boxes_in(from.hit_boxes, from.hit_box_count, "hit_boxes")?;
         to.broken.mesh = mesh_in(from.broken_mesh);
-        to.broken.hit_boxes = self.boxes_in(
-            from.broken_hit_boxes,
-            from.broken_hit_box_count,
-            "broken_hit_boxes",
-        )?;
+        to.broken.hit_boxes =
+            self.boxes_in(from.broken_hit_boxes, from.broken_hit_box_count, "broken_hit_boxes")?;
         to.mass = from.mass;
         to.collision = given(from.is_solid, Collision::Solid).unwrap_or(Collision::Overlap);
-        let (mass, speed) = (
-            from.breaks_at_mass,
-            self.exact_length_in(from.breaks_at_speed),
-        );
+        let (mass, speed) = (from.breaks_at_mass, self.exact_length_in(from.breaks_at_speed));
         to.breaks_at = given(from.has_breaks_at, BreakThreshold { mass, speed });
         to.breaks_from_any_body = from.breaks_from_any_body != 0;
         to.respawn_after = given(from.has_respawn_after, from.respawn_after);
@@ -240,23 +221,12 @@ impl Axes {
         if count == 0 {
             return Ok(Piece::new(mesh, self.box_in(piece.bounds)));
         }
-        Failure::check_limit(
-            "points",
-            count,
-            breakaway_content::limits::MAX_MESH_VERTICES,
-        )?;
+        Failure::check_limit("points", count, breakaway_content::limits::MAX_MESH_VERTICES)?;
         let points = fixed(piece.points, count, "points")?;
-        Ok(Piece::from_points(
-            mesh,
-            points.map(|point| self.vector_in(point)),
-        ))
+        Ok(Piece::from_points(mesh, points.map(|point| self.vector_in(point))))
     }
 
     pub(super) fn piece_out(&self, piece: &Piece) -> BkPiece {
-        BkPiece {
-            mesh: piece.mesh.0,
-            bounds: self.box_out(piece.bounds),
-            ..Default::default()
-        }
+        BkPiece { mesh: piece.mesh.0, bounds: self.box_out(piece.bounds), ..Default::default() }
     }
 }

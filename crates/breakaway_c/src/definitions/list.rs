@@ -47,25 +47,14 @@ struct Entry {
 
 impl Definitions {
     pub(crate) fn new(axes: Axes, definitions: &[Definition]) -> Self {
-        let mut list = Self {
-            axes,
-            entries: Vec::new(),
-            shared: OnceLock::new(),
-            keep: Keep::default(),
-        };
-        definitions
-            .iter()
-            .for_each(|definition| list.push(definition.clone()));
+        let mut list =
+            Self { axes, entries: Vec::new(), shared: OnceLock::new(), keep: Keep::default() };
+        definitions.iter().for_each(|definition| list.push(definition.clone()));
         list
     }
 
     pub(crate) fn shared(&self) -> Arc<[Definition]> {
-        let collect = || {
-            self.entries
-                .iter()
-                .map(|entry| entry.core.clone())
-                .collect()
-        };
+        let collect = || self.entries.iter().map(|entry| entry.core.clone()).collect();
         self.shared.get_or_init(collect).clone()
     }
 
@@ -73,11 +62,7 @@ impl Definitions {
         let (axes, keep) = (&self.axes, &mut self.keep);
         self.entries.push(Entry {
             definition: axes.definition_out(&core, keep),
-            stages: core
-                .stages
-                .iter()
-                .map(|stage| axes.stage_out(stage, keep))
-                .collect(),
+            stages: core.stages.iter().map(|stage| axes.stage_out(stage, keep)).collect(),
             hit_responses: core
                 .hit_responses
                 .iter()
@@ -125,9 +110,7 @@ pub unsafe extern "C" fn bk_definitions_create(
     definitions: *mut *mut BkDefinitions,
     error: *mut BkError,
 ) -> BkStatus {
-    guard(error, || {
-        create(definitions, || Ok(Definitions::new(Axes::new(axes)?, &[])))
-    })
+    guard(error, || create(definitions, || Ok(Definitions::new(Axes::new(axes)?, &[]))))
 }
 
 /// Frees a list; null is no error. Sets that were given it keep their definitions.
@@ -152,8 +135,7 @@ pub unsafe extern "C" fn bk_definitions_add(
         let count = all.entries.len();
         Failure::check_limit("definitions", count + 1, limits::MAX_DEFINITIONS)?;
         let definition =
-            all.axes
-                .definition_in(sized(definition, definition_size, "definition")?)?;
+            all.axes.definition_in(sized(definition, definition_size, "definition")?)?;
         all.push(validated(definition)?);
         optional_out(index).put(count as u32)
     })
@@ -189,9 +171,7 @@ pub unsafe extern "C" fn bk_definitions_add_hit_response(
     change(definitions, error, |all| {
         let response = sized(response, response_size, "response")?.to_core()?;
         let (entry, keep) = all.edit(index, |core| core.hit_responses.push(response.clone()))?;
-        entry
-            .hit_responses
-            .push(BkHitResponse::from_core(&response, keep));
+        entry.hit_responses.push(BkHitResponse::from_core(&response, keep));
         Ok(())
     })
 }

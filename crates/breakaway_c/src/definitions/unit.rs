@@ -35,11 +35,7 @@ impl Axes {
         let unit_in = |unit: BkUnit| {
             link_count = (unit.linked_unit_count as usize).saturating_add(link_count);
             Failure::check_limit("links", link_count, limits::MAX_LINKS)?;
-            let links = fixed(
-                unit.linked_units,
-                unit.linked_unit_count as usize,
-                "linked_units",
-            )?;
+            let links = fixed(unit.linked_units, unit.linked_unit_count as usize, "linked_units")?;
             Ok(Unit::new(unit.definition, self.placement_in(unit.placement)).linked_to(links))
         };
         array(units, size, count, "units")?.map(unit_in).collect()

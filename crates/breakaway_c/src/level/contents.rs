@@ -93,9 +93,7 @@ pub unsafe extern "C" fn bk_level_copy_definitions(
     error: *mut BkError,
 ) -> BkStatus {
     inspect(level, error, |loaded| {
-        create(definitions, || {
-            Ok(Definitions::new(loaded.axes, &loaded.level.definitions))
-        })
+        create(definitions, || Ok(Definitions::new(loaded.axes, &loaded.level.definitions)))
     })
 }
 
@@ -131,11 +129,7 @@ pub unsafe extern "C" fn bk_level_units(
     error: *mut BkError,
 ) -> BkStatus {
     inspect(level, error, |loaded| {
-        let found = loaded
-            .set(index)?
-            .units
-            .iter()
-            .map(|unit| loaded.axes.unit_out(unit));
+        let found = loaded.set(index)?.units.iter().map(|unit| loaded.axes.unit_out(unit));
         sized_list(units, unit_size, capacity, count, "units")?.fill(found)
     })
 }
@@ -170,11 +164,7 @@ pub unsafe extern "C" fn bk_level_sound(
 ) -> BkStatus {
     inspect(level, error, |loaded| {
         Failure::check_index("definition", definition, loaded.level.definitions.len())?;
-        let found = loaded
-            .level
-            .sounds
-            .get(&definition)
-            .map(|path| path.to_string_lossy());
+        let found = loaded.level.sounds.get(&definition).map(|path| path.to_string_lossy());
         out(path, "path")?.put(loaded.texts().optional_text(found.as_deref()))
     })
 }
@@ -189,11 +179,8 @@ pub unsafe extern "C" fn bk_level_files(
     error: *mut BkError,
 ) -> BkStatus {
     inspect(level, error, |loaded| {
-        let found = loaded
-            .level
-            .files
-            .iter()
-            .map(|path| loaded.texts().text(&path.to_string_lossy()));
+        let found =
+            loaded.level.files.iter().map(|path| loaded.texts().text(&path.to_string_lossy()));
         list(paths, capacity, count, "paths")?.fill(found)
     })
 }

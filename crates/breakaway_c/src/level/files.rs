@@ -74,11 +74,7 @@ impl FileSource for Files {
             return DiskFiles.read(path, max_bytes);
         };
         let path = CString::new(path.to_string_lossy().replace('\\', "/"))?;
-        let mut sink = BkFileSink {
-            bytes: Vec::new(),
-            max_bytes,
-            is_too_large: false,
-        };
+        let mut sink = BkFileSink { bytes: Vec::new(), max_bytes, is_too_large: false };
         // SAFETY: vouched for in `new`.
         let is_found = unsafe { read_file(self.0.user, path.as_ptr(), &mut sink) != 0 };
         match (sink.is_too_large, is_found) {

@@ -48,34 +48,18 @@ impl Loaded {
     fn new(level: Level, axes: Axes) -> Self {
         let points = |points: &[[f32; 3]]| points.iter().map(|&at| axes.vector_out(at)).collect();
         // The engine draws the same picture whatever its handedness, so only its taste turns triangles.
-        let corners = if axes.is_clockwise {
-            [0, 2, 1]
-        } else {
-            [0, 1, 2]
-        };
+        let corners = if axes.is_clockwise { [0, 2, 1] } else { [0, 1, 2] };
         let geometry = level.meshes.iter().map(|mesh| {
             let parts = mesh.parts.iter().map(|part| Geometry {
                 positions: points(&part.positions),
-                normals: part
-                    .normals
-                    .iter()
-                    .map(|&n| axes.direction_out(n))
-                    .collect(),
-                indices: part
-                    .indices
-                    .chunks_exact(3)
-                    .flat_map(|t| corners.map(|c| t[c]))
-                    .collect(),
+                normals: part.normals.iter().map(|&n| axes.direction_out(n)).collect(),
+                indices: part.indices.chunks_exact(3).flat_map(|t| corners.map(|c| t[c])).collect(),
             });
             parts.collect()
         });
         Self {
             geometry: geometry.collect(),
-            routes: level
-                .routes
-                .iter()
-                .map(|route| points(&route.points))
-                .collect(),
+            routes: level.routes.iter().map(|route| points(&route.points)).collect(),
             texts: Mutex::default(),
             level,
             axes,
@@ -108,10 +92,7 @@ pub unsafe extern "C" fn bk_level_load(
         let mut wanted = LoadOptions::default();
         (wanted.images, wanted.pieces) = (options.skip_images == 0, options.skip_pieces == 0);
         let level = Level::load_from(&Files::new(options), path, &wanted);
-        Ok(Loaded::new(
-            level.map_err(|error| Failure::new(BK_BAD_FILE, error))?,
-            axes,
-        ))
+        Ok(Loaded::new(level.map_err(|error| Failure::new(BK_BAD_FILE, error))?, axes))
     };
     guard(error, || create(level, load))
 }

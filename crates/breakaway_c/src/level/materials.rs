@@ -203,10 +203,7 @@ pub unsafe extern "C" fn bk_level_textures(
         let material = &materials[Failure::check_index("material", material, materials.len())?];
         let uses = [
             (BK_TEXTURE_BASE_COLOR, material.base_color_texture),
-            (
-                BK_TEXTURE_METALLIC_ROUGHNESS,
-                material.metallic_roughness_texture,
-            ),
+            (BK_TEXTURE_METALLIC_ROUGHNESS, material.metallic_roughness_texture),
             (BK_TEXTURE_NORMAL, material.normal_texture),
             (BK_TEXTURE_OCCLUSION, material.occlusion_texture),
             (BK_TEXTURE_EMISSIVE, material.emissive_texture),

@@ -45,10 +45,7 @@ pub unsafe extern "C" fn bk_level_mesh_parts(
 ) -> BkStatus {
     inspect(level, error, |loaded| {
         let mesh = Failure::check_index("mesh", mesh, loaded.level.meshes.len())?;
-        let found = loaded.level.meshes[mesh]
-            .parts
-            .iter()
-            .zip(&loaded.geometry[mesh]);
+        let found = loaded.level.meshes[mesh].parts.iter().zip(&loaded.geometry[mesh]);
         sized_list(parts, part_size, capacity, count, "parts")?.fill(found.map(
             |(part, geometry)| BkMeshPart {
                 positions: Keep::first(&geometry.positions),

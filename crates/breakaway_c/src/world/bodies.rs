@@ -38,10 +38,7 @@ pub unsafe extern "C" fn bk_world_sweep_contact_body(
     error: *mut BkError,
 ) -> BkStatus {
     change(world, error, |w| {
-        let (body, step) = (
-            sized(body, body_size, "body")?,
-            sized(step, step_size, "step")?,
-        );
+        let (body, step) = (sized(body, body_size, "body")?, sized(step, step_size, "step")?);
         sized_out(sweep, sweep_size, "sweep")?.put(w.sweep(
             World::sweep_contact_body,
             body,
@@ -64,10 +61,7 @@ pub unsafe extern "C" fn bk_world_foresee_sweep(
     error: *mut BkError,
 ) -> BkStatus {
     change(world, error, |w| {
-        let (body, step) = (
-            sized(body, body_size, "body")?,
-            sized(step, step_size, "step")?,
-        );
+        let (body, step) = (sized(body, body_size, "body")?, sized(step, step_size, "step")?);
         sized_out(sweep, sweep_size, "sweep")?.put(w.sweep(World::foresee_sweep, body, step)?)
     })
 }
@@ -86,9 +80,7 @@ pub unsafe extern "C" fn bk_world_after_physics_step(
 ) -> BkStatus {
     change(world, error, |w| {
         let (step, mut host) = (sized(step, step_size, "step")?, w.host(host, host_size)?);
-        w.core
-            .after_physics_step(step.into(), &mut host)?
-            .clone_into(&mut w.body_hits);
+        w.core.after_physics_step(step.into(), &mut host)?.clone_into(&mut w.body_hits);
         optional_out(hit_count).put(w.body_hits.len() as u32)
     })
 }
@@ -187,11 +179,8 @@ pub unsafe extern "C" fn bk_world_any_body_threshold(
     error: *mut BkError,
 ) -> BkStatus {
     inspect(world, error, |w| {
-        let (mass, speed, least) = (
-            out(mass, "mass")?,
-            out(speed, "speed")?,
-            w.core.any_body_threshold(),
-        );
+        let (mass, speed, least) =
+            (out(mass, "mass")?, out(speed, "speed")?, w.core.any_body_threshold());
         mass.put(least.map_or(f32::INFINITY, |least| least.mass))?;
         speed.put(least.map_or(f32::INFINITY, |least| w.axes.length_out(least.speed)))
     })

@@ -80,12 +80,8 @@ pub unsafe extern "C" fn bk_world_describe_set(
             has_generation: units.generation().is_some().into(),
             generation: units.generation().unwrap_or(0),
             is_prop_set: props.is_some().into(),
-            pose: w
-                .axes
-                .pose_out(props.map_or(Pose::IDENTITY, |props| props.pose())),
-            world_bounds: w
-                .axes
-                .box_out(props.map_or(Aabb::EMPTY, |props| props.world_bounds())),
+            pose: w.axes.pose_out(props.map_or(Pose::IDENTITY, |props| props.pose())),
+            world_bounds: w.axes.box_out(props.map_or(Aabb::EMPTY, |props| props.world_bounds())),
         })
     })
 }
@@ -118,9 +114,7 @@ pub unsafe extern "C" fn bk_world_describe_unit(
                 .and_then(|props| props.unit_definition_index(unit))
                 .unwrap_or(BK_NONE),
             mesh: mesh_out(definition.and_then(|definition| definition.mesh_at(level))),
-            item: props
-                .and_then(|props| props.unit_item(unit))
-                .unwrap_or(BK_NONE),
+            item: props.and_then(|props| props.unit_item(unit)).unwrap_or(BK_NONE),
             placement: w.axes.placement_out(placement.unwrap_or_default()),
             world_bounds: w.axes.box_out(bounds.unwrap_or(Aabb::EMPTY)),
         })
@@ -170,10 +164,7 @@ pub unsafe extern "C" fn bk_world_copy_definitions(
 ) -> BkStatus {
     inspect(world, error, |w| {
         create(definitions, || {
-            Ok(Definitions::new(
-                w.axes,
-                w.core.prop_set(SetId::from_bits(set))?.definitions(),
-            ))
+            Ok(Definitions::new(w.axes, w.core.prop_set(SetId::from_bits(set))?.definitions()))
         })
     })
 }

@@ -97,36 +97,18 @@ impl Axes {
             ..Default::default()
         };
         match change {
-            InstanceChange::Reset {
-                set,
-                batch,
-                item_count,
-            } => BkInstanceChange {
-                item_count,
-                ..of(BK_INSTANCES_RESET, set, batch)
-            },
-            InstanceChange::Show {
-                set,
-                batch,
-                item,
-                unit,
-                placement,
-            } => BkInstanceChange {
+            InstanceChange::Reset { set, batch, item_count } => {
+                BkInstanceChange { item_count, ..of(BK_INSTANCES_RESET, set, batch) }
+            }
+            InstanceChange::Show { set, batch, item, unit, placement } => BkInstanceChange {
                 item,
                 unit,
                 placement: self.placement_out(placement),
                 ..of(BK_INSTANCES_SHOW, set, batch)
             },
-            InstanceChange::Hide {
-                set,
-                batch,
-                item,
-                unit,
-            } => BkInstanceChange {
-                item,
-                unit,
-                ..of(BK_INSTANCES_HIDE, set, batch)
-            },
+            InstanceChange::Hide { set, batch, item, unit } => {
+                BkInstanceChange { item, unit, ..of(BK_INSTANCES_HIDE, set, batch) }
+            }
             _ => BkInstanceChange::default(),
         }
     }
@@ -145,12 +127,7 @@ pub unsafe extern "C" fn bk_world_set_instance_slots(
     change(world, error, |w| {
         let make_batch = make_batch.ok_or_else(|| Failure::null("make_batch"))?;
         let make = |slot: InstanceSlot| {
-            Primitive(make_batch(
-                user,
-                slot.definition,
-                slot.level.into(),
-                mesh_out(slot.mesh),
-            ))
+            Primitive(make_batch(user, slot.definition, slot.level.into(), mesh_out(slot.mesh)))
         };
         Ok(w.core.set_instance_slots(SetId::from_bits(set), make)?)
     })
@@ -211,11 +188,8 @@ pub unsafe extern "C" fn bk_world_debris(
 ) -> BkStatus {
     change(world, error, |w| {
         let batches = sized_list(batches, batch_size, capacity, count, "batches")?;
-        let (live, placements, units) = (
-            w.core.debris(),
-            &mut w.debris_placements,
-            &mut w.debris_units,
-        );
+        let (live, placements, units) =
+            (w.core.debris(), &mut w.debris_placements, &mut w.debris_units);
         placements.clear();
         units.clear();
         for batch in live.clone().take(capacity) {
@@ -250,8 +224,7 @@ pub unsafe extern "C" fn bk_world_set_viewers(
     change(world, error, |w| {
         let positions = fixed(positions, count, "positions")?;
         w.viewers.clear();
-        w.viewers
-            .extend(positions.map(|position| w.axes.vector_in(position)));
+        w.viewers.extend(positions.map(|position| w.axes.vector_in(position)));
         Ok(w.core.set_viewers(&w.viewers)?)
     })
 }

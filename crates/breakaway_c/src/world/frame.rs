@@ -16,11 +16,7 @@ pub unsafe extern "C" fn bk_world_create(
     world: *mut *mut BkWorld,
     error: *mut BkError,
 ) -> BkStatus {
-    guard(error, || {
-        create(world, || {
-            Ok(State::new(World::new(role_in(role)?), Axes::new(axes)?))
-        })
-    })
+    guard(error, || create(world, || Ok(State::new(World::new(role_in(role)?), Axes::new(axes)?))))
 }
 
 /// Frees a world and releases its hooks; null is no error. No other thread may be using it.
@@ -51,9 +47,7 @@ pub unsafe extern "C" fn bk_world_set_settings(
     error: *mut BkError,
 ) -> BkStatus {
     change(world, error, |w| {
-        let settings = w
-            .axes
-            .settings_in(sized(settings, settings_size, "settings")?);
+        let settings = w.axes.settings_in(sized(settings, settings_size, "settings")?);
         Ok(w.core.set_settings(settings)?)
     })
 }
@@ -65,9 +59,7 @@ pub unsafe extern "C" fn bk_world_role(
     role: *mut BkRole,
     error: *mut BkError,
 ) -> BkStatus {
-    inspect(world, error, |w| {
-        out(role, "role")?.put(role_out(w.core.role()))
-    })
+    inspect(world, error, |w| out(role, "role")?.put(role_out(w.core.role())))
 }
 
 /// Makes this peer something else, as when a single-player game joins a server. Loaded sets stay;
@@ -115,7 +107,5 @@ pub unsafe extern "C" fn bk_world_revision(
     revision: *mut u64,
     error: *mut BkError,
 ) -> BkStatus {
-    inspect(world, error, |w| {
-        out(revision, "revision")?.put(w.core.revision())
-    })
+    inspect(world, error, |w| out(revision, "revision")?.put(w.core.revision()))
 }

@@ -22,11 +22,8 @@ pub unsafe extern "C" fn bk_world_apply_hit_on_authority(
 ) -> BkStatus {
     change(world, error, |w| {
         let hit = w.axes.hit_in(hit, hit_size)?;
-        optional_out(rose).put(
-            w.core
-                .apply_hit_on_authority(SetId::from_bits(set), unit, &hit)?
-                .into(),
-        )
+        optional_out(rose)
+            .put(w.core.apply_hit_on_authority(SetId::from_bits(set), unit, &hit)?.into())
     })
 }
 
@@ -43,11 +40,7 @@ pub unsafe extern "C" fn bk_world_predict_hit(
 ) -> BkStatus {
     change(world, error, |w| {
         let hit = w.axes.hit_in(hit, hit_size)?;
-        optional_out(rose).put(
-            w.core
-                .predict_hit(SetId::from_bits(set), unit, &hit)?
-                .into(),
-        )
+        optional_out(rose).put(w.core.predict_hit(SetId::from_bits(set), unit, &hit)?.into())
     })
 }
 
@@ -68,8 +61,7 @@ pub unsafe extern "C" fn bk_world_apply_hit_result_on_authority(
     change(world, error, |w| {
         let (hit, host) = (w.axes.hit_in(hit, hit_size)?, w.host(host, host_size)?);
         let part =
-            w.core
-                .apply_hit_result_on_authority(primitive_item(primitive, item), &hit, &host)?;
+            w.core.apply_hit_result_on_authority(primitive_item(primitive, item), &hit, &host)?;
         optional_out(raised).put(part_out(part))
     })
 }
@@ -89,9 +81,7 @@ pub unsafe extern "C" fn bk_world_predict_hit_result(
 ) -> BkStatus {
     change(world, error, |w| {
         let (hit, host) = (w.axes.hit_in(hit, hit_size)?, w.host(host, host_size)?);
-        let part = w
-            .core
-            .predict_hit_result(primitive_item(primitive, item), &hit, &host)?;
+        let part = w.core.predict_hit_result(primitive_item(primitive, item), &hit, &host)?;
         optional_out(raised).put(part_out(part))
     })
 }

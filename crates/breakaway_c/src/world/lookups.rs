@@ -8,10 +8,7 @@ use crate::host::BkHost;
 use crate::ids::{BK_NONE, BkBool, BkPrimitive, BkSetId, BkUnitPart, part_out};
 
 pub(super) fn primitive_item(primitive: BkPrimitive, item: u32) -> PrimitiveItem {
-    PrimitiveItem {
-        primitive: Primitive(primitive),
-        item,
-    }
+    PrimitiveItem { primitive: Primitive(primitive), item }
 }
 
 /// Says that a primitive is a set's, and that its item 0 is `first_unit`. With one unit, every item
@@ -27,8 +24,7 @@ pub unsafe extern "C" fn bk_world_bind_primitive(
 ) -> BkStatus {
     change(world, error, |w| {
         let units = first_unit..first_unit.saturating_add(unit_count);
-        Ok(w.core
-            .bind_primitive(SetId::from_bits(set), Primitive(primitive), units)?)
+        Ok(w.core.bind_primitive(SetId::from_bits(set), Primitive(primitive), units)?)
     })
 }
 
@@ -57,11 +53,7 @@ pub unsafe extern "C" fn bk_world_find_for_primitive(
 ) -> BkStatus {
     change(world, error, |w| {
         let (set, host) = (out(set, "set")?, w.host(host, host_size)?);
-        set.put(
-            w.core
-                .find_for_primitive(Primitive(primitive), &host)
-                .map_or(0, SetId::to_bits),
-        )
+        set.put(w.core.find_for_primitive(Primitive(primitive), &host).map_or(0, SetId::to_bits))
     })
 }
 
@@ -76,9 +68,7 @@ pub unsafe extern "C" fn bk_world_find_unit_for_primitive(
     error: *mut BkError,
 ) -> BkStatus {
     inspect(world, error, |w| {
-        let found = w
-            .core
-            .find_unit_for_primitive(w.set(set)?, primitive_item(primitive, item));
+        let found = w.core.find_unit_for_primitive(w.set(set)?, primitive_item(primitive, item));
         out(unit, "unit")?.put(found.unwrap_or(BK_NONE))
     })
 }
@@ -96,15 +86,8 @@ pub unsafe extern "C" fn bk_world_find_unit_for_overlap(
     error: *mut BkError,
 ) -> BkStatus {
     inspect(world, error, |w| {
-        let sides = [
-            primitive_item(primitive, item),
-            primitive_item(other_primitive, other_item),
-        ];
-        out(unit, "unit")?.put(
-            w.core
-                .find_unit_for_overlap(w.set(set)?, sides)
-                .unwrap_or(BK_NONE),
-        )
+        let sides = [primitive_item(primitive, item), primitive_item(other_primitive, other_item)];
+        out(unit, "unit")?.put(w.core.find_unit_for_overlap(w.set(set)?, sides).unwrap_or(BK_NONE))
     })
 }
 
@@ -122,9 +105,6 @@ pub unsafe extern "C" fn bk_world_find_units_for_primitive(
 ) -> BkStatus {
     change(world, error, |w| {
         let (part, host) = (out(part, "part")?, w.host(host, host_size)?);
-        part.put(part_out(w.core.find_units_for_primitive(
-            primitive_item(primitive, item),
-            &host,
-        )))
+        part.put(part_out(w.core.find_units_for_primitive(primitive_item(primitive, item), &host)))
     })
 }

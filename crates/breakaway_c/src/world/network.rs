@@ -108,10 +108,8 @@ pub unsafe extern "C" fn bk_world_set_client_budget(
     error: *mut BkError,
 ) -> BkStatus {
     change(world, error, |w| {
-        Ok(w.core.set_client_budget(
-            ClientId(client),
-            Budget::new(bytes_per_second, datagram_bytes),
-        )?)
+        Ok(w.core
+            .set_client_budget(ClientId(client), Budget::new(bytes_per_second, datagram_bytes))?)
     })
 }
 
@@ -124,8 +122,7 @@ pub unsafe extern "C" fn bk_world_set_client_viewpoint(
     error: *mut BkError,
 ) -> BkStatus {
     change(world, error, |w| {
-        Ok(w.core
-            .set_client_viewpoint(ClientId(client), w.axes.vector_in(point))?)
+        Ok(w.core.set_client_viewpoint(ClientId(client), w.axes.vector_in(point))?)
     })
 }
 
@@ -151,13 +148,8 @@ pub unsafe extern "C" fn bk_world_handle_datagram(
 ) -> BkStatus {
     change(world, error, |w| {
         let is_authority = w.core.role() == Role::Authority;
-        let from = if is_authority {
-            Peer::Client(ClientId(from))
-        } else {
-            Peer::Authority
-        };
-        Ok(w.core
-            .handle_datagram(from, bytes(datagram, length, "datagram")?)?)
+        let from = if is_authority { Peer::Client(ClientId(from)) } else { Peer::Authority };
+        Ok(w.core.handle_datagram(from, bytes(datagram, length, "datagram")?)?)
     })
 }
 
@@ -184,9 +176,7 @@ pub unsafe extern "C" fn bk_world_poll_datagram(
             },
         };
         to.put(client)?;
-        buffer
-            .fill_bytes(bytes)
-            .inspect_err(|_| w.unsent = Some((client, bytes.to_vec())))
+        buffer.fill_bytes(bytes).inspect_err(|_| w.unsent = Some((client, bytes.to_vec())))
     })
 }
 
@@ -197,9 +187,7 @@ pub unsafe extern "C" fn bk_world_is_caught_up(
     answer: *mut BkBool,
     error: *mut BkError,
 ) -> BkStatus {
-    inspect(world, error, |w| {
-        out(answer, "answer")?.put(w.core.is_caught_up().into())
-    })
+    inspect(world, error, |w| out(answer, "answer")?.put(w.core.is_caught_up().into()))
 }
 
 /// Whether a client has had news of every unit of a set: what a loading screen waits for.
@@ -223,9 +211,7 @@ pub unsafe extern "C" fn bk_world_stats(
     stats_size: usize,
     error: *mut BkError,
 ) -> BkStatus {
-    inspect(world, error, |w| {
-        sized_out(stats, stats_size, "stats")?.put(stats_out(w.core.stats()))
-    })
+    inspect(world, error, |w| sized_out(stats, stats_size, "stats")?.put(stats_out(w.core.stats())))
 }
 
 /// The authority's figures for one client.

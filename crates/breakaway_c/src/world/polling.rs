@@ -47,10 +47,7 @@ fn change_out(change: &UnitLevelChanged, axes: &Axes, keep: &mut Keep) -> BkEven
         plays: change.plays.into(),
         feedback: keep.optional_text(change.feedback.as_deref()),
         has_impact: change.impact.is_some().into(),
-        impact: change
-            .impact
-            .map(|impact| axes.impact_out(impact))
-            .unwrap_or_default(),
+        impact: change.impact.map(|impact| axes.impact_out(impact)).unwrap_or_default(),
         ..Default::default()
     }
 }
@@ -104,16 +101,9 @@ fn claim_out(claim: &ClaimReport, keep: &mut Keep) -> BkEvent {
 
 fn problem_out(problem: &Problem, keep: &mut Keep) -> BkEvent {
     let (kind, set, peer, difference) = match problem {
-        Problem::LayoutMismatch {
-            set,
-            peer,
-            difference,
-        } => (
-            BK_PROBLEM_LAYOUT_MISMATCH,
-            Some(set),
-            Some(peer),
-            Some(difference),
-        ),
+        Problem::LayoutMismatch { set, peer, difference } => {
+            (BK_PROBLEM_LAYOUT_MISMATCH, Some(set), Some(peer), Some(difference))
+        }
         Problem::GenerationAhead { set, .. } => {
             (BK_PROBLEM_GENERATION_AHEAD, Some(set), None, None)
         }

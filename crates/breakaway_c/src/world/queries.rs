@@ -87,9 +87,7 @@ pub unsafe extern "C" fn bk_world_cast_ray(
 ) -> BkStatus {
     inspect(world, error, |w| {
         let (origin, direction) = (w.axes.vector_in(origin), w.axes.direction_in(direction));
-        let found = w
-            .core
-            .cast_ray(origin, direction, w.axes.length_in(max_distance));
+        let found = w.core.cast_ray(origin, direction, w.axes.length_in(max_distance));
         sized_out(hit, hit_size, "hit")?.put(w.axes.cast_hit_out(found))
     })
 }
@@ -124,12 +122,8 @@ pub unsafe extern "C" fn bk_world_overlap_shape(
     error: *mut BkError,
 ) -> BkStatus {
     inspect(world, error, |w| {
-        let (shape, mut units) = (
-            w.axes.shape_in(shape)?,
-            list(units, capacity, count, "units")?,
-        );
-        w.core
-            .overlap_shape(shape, w.axes.pose_in(pose), |part| units.push(part.into()));
+        let (shape, mut units) = (w.axes.shape_in(shape)?, list(units, capacity, count, "units")?);
+        w.core.overlap_shape(shape, w.axes.pose_in(pose), |part| units.push(part.into()));
         units.finish()
     })
 }
@@ -147,8 +141,7 @@ pub unsafe extern "C" fn bk_world_units_near(
 ) -> BkStatus {
     inspect(world, error, |w| {
         let mut units = list(units, capacity, count, "units")?;
-        w.core
-            .for_each_unit_near(w.axes.box_in(region), |part| units.push(part.into()));
+        w.core.for_each_unit_near(w.axes.box_in(region), |part| units.push(part.into()));
         units.finish()
     })
 }
@@ -166,9 +159,8 @@ pub unsafe extern "C" fn bk_world_hit_boxes(
 ) -> BkStatus {
     inspect(world, error, |w| {
         let mut boxes = sized_list(boxes, box_size, capacity, count, "boxes")?;
-        w.core.for_each_hit_box(w.axes.box_in(region), |found| {
-            boxes.push(w.axes.hit_box_out(found))
-        });
+        w.core
+            .for_each_hit_box(w.axes.box_in(region), |found| boxes.push(w.axes.hit_box_out(found)));
         boxes.finish()
     })
 }
@@ -186,10 +178,8 @@ pub unsafe extern "C" fn bk_world_hit_boxes_of(
     error: *mut BkError,
 ) -> BkStatus {
     inspect(world, error, |w| {
-        let (set, mut boxes) = (
-            w.set_with(set, unit)?,
-            sized_list(boxes, box_size, capacity, count, "boxes")?,
-        );
+        let (set, mut boxes) =
+            (w.set_with(set, unit)?, sized_list(boxes, box_size, capacity, count, "boxes")?);
         w.core.for_each_hit_box_of(UnitPart { set, unit }, |found| {
             boxes.push(w.axes.hit_box_out(found))
         });

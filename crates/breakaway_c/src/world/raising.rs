@@ -110,11 +110,8 @@ pub unsafe extern "C" fn bk_world_cancel_prediction(
     error: *mut BkError,
 ) -> BkStatus {
     change(world, error, |w| {
-        optional_out(was_predicted).put(
-            w.core
-                .cancel_prediction(SetId::from_bits(set), unit)?
-                .into(),
-        )
+        optional_out(was_predicted)
+            .put(w.core.cancel_prediction(SetId::from_bits(set), unit)?.into())
     })
 }
 
@@ -141,11 +138,8 @@ pub unsafe extern "C" fn bk_world_respawn_unit_on_authority(
     error: *mut BkError,
 ) -> BkStatus {
     change(world, error, |w| {
-        optional_out(was_damaged).put(
-            w.core
-                .respawn_unit_on_authority(SetId::from_bits(set), unit)?
-                .into(),
-        )
+        optional_out(was_damaged)
+            .put(w.core.respawn_unit_on_authority(SetId::from_bits(set), unit)?.into())
     })
 }
 
@@ -159,10 +153,7 @@ pub unsafe extern "C" fn bk_world_time_to_respawn(
     error: *mut BkError,
 ) -> BkStatus {
     inspect(world, error, |w| {
-        out(seconds, "seconds")?.put(
-            w.core
-                .time_to_respawn(w.set_with(set, unit)?, unit)
-                .unwrap_or(-1.0),
-        )
+        out(seconds, "seconds")?
+            .put(w.core.time_to_respawn(w.set_with(set, unit)?, unit).unwrap_or(-1.0))
     })
 }

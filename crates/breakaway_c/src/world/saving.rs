@@ -74,18 +74,10 @@ pub unsafe extern "C" fn bk_world_load_report(
     change(world, error, |w| {
         let mut sets = sized_list(sets, set_size, capacity, count, "sets")?;
         if let Some(report) = &w.load_report {
-            let loaded = report
-                .loaded
-                .iter()
-                .map(|name| (name, BK_SAVED_SET_LOADED, None));
-            let skipped = report
-                .skipped
-                .iter()
-                .map(|(name, why)| (name, BK_SAVED_SET_SKIPPED, Some(why)));
-            let deferred = report
-                .deferred
-                .iter()
-                .map(|name| (name, BK_SAVED_SET_DEFERRED, None));
+            let loaded = report.loaded.iter().map(|name| (name, BK_SAVED_SET_LOADED, None));
+            let skipped =
+                report.skipped.iter().map(|(name, why)| (name, BK_SAVED_SET_SKIPPED, Some(why)));
+            let deferred = report.deferred.iter().map(|name| (name, BK_SAVED_SET_DEFERRED, None));
             for (name, status, why) in loaded.chain(skipped).chain(deferred) {
                 sets.push(BkSavedSet {
                     name: w.load_report_texts.text(name),

@@ -23,11 +23,7 @@ pub unsafe extern "C" fn bk_world_add_prop_set(
 ) -> BkStatus {
     change(world, error, |w| {
         let definitions = BkDefinitions::read(definitions, |all| Ok(all.shared()))?;
-        out(set, "set")?.put(
-            w.core
-                .add_prop_set(text(name, "name")?, definitions)?
-                .to_bits(),
-        )
+        out(set, "set")?.put(w.core.add_prop_set(text(name, "name")?, definitions)?.to_bits())
     })
 }
 
@@ -43,13 +39,9 @@ pub unsafe extern "C" fn bk_world_add_level_set(
     change(world, error, |w| {
         BkLevel::read(level, |loaded| {
             let (set, from) = (out(set, "set")?, loaded.set(index)?);
-            let id = w
-                .core
-                .add_prop_set(&from.name, loaded.level.definitions.clone())?;
-            let laid_out = w
-                .core
-                .move_set(id, from.origin)
-                .and_then(|()| w.core.set_units(id, &from.units));
+            let id = w.core.add_prop_set(&from.name, loaded.level.definitions.clone())?;
+            let laid_out =
+                w.core.move_set(id, from.origin).and_then(|()| w.core.set_units(id, &from.units));
             if let Err(error) = laid_out {
                 w.core.unload_set(id)?;
                 return Err(error.into());
@@ -62,14 +54,14 @@ pub unsafe extern "C" fn bk_world_add_level_set(
 /// Loads bare units, for a building or a car's panels: they get replication, hits and lookups, and
 /// no geometry or respawn timers. There are none until `bk_world_init_units`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn bk_world_add_units(
+pub unsafe extern "C" fn bk_world_add_bare_units(
     world: *mut BkWorld,
     name: *const c_char,
     set: *mut BkSetId,
     error: *mut BkError,
 ) -> BkStatus {
     change(world, error, |w| {
-        out(set, "set")?.put(w.core.add_units(text(name, "name")?)?.to_bits())
+        out(set, "set")?.put(w.core.add_bare_units(text(name, "name")?)?.to_bits())
     })
 }
 
@@ -105,8 +97,7 @@ pub unsafe extern "C" fn bk_world_set_layout(
     change(world, error, |w| {
         let definitions = BkDefinitions::read(definitions, |all| Ok(all.shared()))?;
         let units = w.axes.units_in(units, unit_size, count)?;
-        Ok(w.core
-            .set_layout(SetId::from_bits(set), definitions, &units)?)
+        Ok(w.core.set_layout(SetId::from_bits(set), definitions, &units)?)
     })
 }
 
@@ -120,8 +111,7 @@ pub unsafe extern "C" fn bk_world_init_units(
     error: *mut BkError,
 ) -> BkStatus {
     change(world, error, |w| {
-        Ok(w.core
-            .init_units(SetId::from_bits(set), unit_count, level_in(max_level))?)
+        Ok(w.core.init_units(SetId::from_bits(set), unit_count, level_in(max_level))?)
     })
 }
 
@@ -137,9 +127,7 @@ pub unsafe extern "C" fn bk_world_set_hit_responses(
 ) -> BkStatus {
     change(world, error, |w| {
         let responses = array(responses, response_size, count, "responses")?;
-        let responses = responses
-            .map(|response| response.to_core())
-            .collect::<Fallible<_>>()?;
+        let responses = responses.map(|response| response.to_core()).collect::<Fallible<_>>()?;
         Ok(w.core.set_hit_responses(SetId::from_bits(set), responses)?)
     })
 }
@@ -168,10 +156,7 @@ pub unsafe extern "C" fn bk_world_move_set(
     pose: BkPose,
     error: *mut BkError,
 ) -> BkStatus {
-    change(world, error, |w| {
-        Ok(w.core
-            .move_set(SetId::from_bits(set), w.axes.pose_in(pose))?)
-    })
+    change(world, error, |w| Ok(w.core.move_set(SetId::from_bits(set), w.axes.pose_in(pose))?))
 }
 
 /// Moves everything by `offset`, for a peer that keeps its origin near the camera.
@@ -181,9 +166,7 @@ pub unsafe extern "C" fn bk_world_shift_origin(
     offset: BkVec3,
     error: *mut BkError,
 ) -> BkStatus {
-    change(world, error, |w| {
-        Ok(w.core.shift_origin(w.axes.vector_in(offset))?)
-    })
+    change(world, error, |w| Ok(w.core.shift_origin(w.axes.vector_in(offset))?))
 }
 
 /// Gives a set a generation, such as the number of the round. The first is taken and resets
@@ -197,11 +180,8 @@ pub unsafe extern "C" fn bk_world_apply_generation(
     error: *mut BkError,
 ) -> BkStatus {
     change(world, error, |w| {
-        optional_out(was_taken).put(
-            w.core
-                .apply_generation(SetId::from_bits(set), generation)?
-                .into(),
-        )
+        optional_out(was_taken)
+            .put(w.core.apply_generation(SetId::from_bits(set), generation)?.into())
     })
 }
 
@@ -213,9 +193,7 @@ pub unsafe extern "C" fn bk_world_unload_set(
     set: BkSetId,
     error: *mut BkError,
 ) -> BkStatus {
-    change(world, error, |w| {
-        Ok(w.core.unload_set(SetId::from_bits(set))?)
-    })
+    change(world, error, |w| Ok(w.core.unload_set(SetId::from_bits(set))?))
 }
 
 /// Unloads a set and forgets its state too.
@@ -225,9 +203,7 @@ pub unsafe extern "C" fn bk_world_remove_set(
     set: BkSetId,
     error: *mut BkError,
 ) -> BkStatus {
-    change(world, error, |w| {
-        Ok(w.core.remove_set(SetId::from_bits(set))?)
-    })
+    change(world, error, |w| Ok(w.core.remove_set(SetId::from_bits(set))?))
 }
 
 /// Lists the loaded sets.
@@ -253,17 +229,13 @@ pub unsafe extern "C" fn bk_world_find_set(
     error: *mut BkError,
 ) -> BkStatus {
     inspect(world, error, |w| {
-        out(set, "set")?.put(
-            w.core
-                .find_set(text(name, "name")?)
-                .map_or(0, SetId::to_bits),
-        )
+        out(set, "set")?.put(w.core.find_set(text(name, "name")?).map_or(0, SetId::to_bits))
     })
 }
 
 /// Copies a set's name. The count includes the zero that ends it.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn bk_world_set_name(
+pub unsafe extern "C" fn bk_world_name_of(
     world: *const BkWorld,
     set: BkSetId,
     name: *mut c_char,
@@ -272,7 +244,7 @@ pub unsafe extern "C" fn bk_world_set_name(
     error: *mut BkError,
 ) -> BkStatus {
     inspect(world, error, |w| {
-        let bytes = w.core.set_name(SetId::from_bits(set))?.as_bytes();
+        let bytes = w.core.name_of(SetId::from_bits(set))?.as_bytes();
         list(name.cast(), capacity, count, "name")?.fill_bytes(&[bytes, &[0]].concat())
     })
 }

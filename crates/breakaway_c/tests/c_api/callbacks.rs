@@ -50,10 +50,7 @@ impl Owner {
     /// The callbacks since last time, all of whose calls must have been refused.
     fn heard(&self) -> Vec<&'static str> {
         let log = self.log.take();
-        assert!(
-            log.iter().all(|(_, statuses)| *statuses == [BK_BUSY; 3]),
-            "{log:?}"
-        );
+        assert!(log.iter().all(|(_, statuses)| *statuses == [BK_BUSY; 3]), "{log:?}");
         log.into_iter().map(|(name, _)| name).collect()
     }
 }
@@ -61,24 +58,14 @@ impl Owner {
 #[test]
 fn hooks_have_their_say_cannot_call_back_in_and_are_released_once() {
     let peer = Peer::with_cubes(BK_ROLE_AUTHORITY, 4);
-    let owner = Owner {
-        world: peer.world,
-        log: RefCell::default(),
-    };
+    let owner = Owner { world: peer.world, log: RefCell::default() };
     let (hooks, size) = (owner.hooks(), size_of::<BkHooks>());
-    refused!(
-        bk_world_set_hooks(peer.world, 0, &hooks, size),
-        BK_STALE_SET,
-        "set"
-    );
+    refused!(bk_world_set_hooks(peer.world, 0, &hooks, size), BK_STALE_SET, "set");
     ok!(bk_world_set_hooks(peer.world, peer.set, &hooks, size));
     assert_eq!(owner.heard(), [""; 0]);
 
     peer.break_unit(0);
-    assert_eq!(
-        (peer.damaged(), owner.heard()),
-        (vec![0, 1], vec!["gather"])
-    );
+    assert_eq!((peer.damaged(), owner.heard()), (vec![0, 1], vec!["gather"]));
     ok!(bk_world_update(peer.world, 0.0, null(), 0));
     ok!(bk_world_update(peer.world, 1.1, null(), 0));
     assert_eq!(peer.damaged(), [0]);
@@ -88,7 +75,7 @@ fn hooks_have_their_say_cannot_call_back_in_and_are_released_once() {
     assert_eq!(owner.heard(), ["release"]);
     ok!(bk_world_unload_set(peer.world, peer.set));
     assert_eq!(owner.heard(), ["release"]);
-    let set = get!(bk_world_add_units(peer.world, c"tower".as_ptr()));
+    let set = get!(bk_world_add_bare_units(peer.world, c"tower".as_ptr()));
     ok!(bk_world_set_hooks(peer.world, set, &hooks, size));
     drop(peer);
     assert_eq!(owner.heard(), ["release"]);
@@ -98,11 +85,7 @@ fn hooks_have_their_say_cannot_call_back_in_and_are_released_once() {
 fn the_hosts_bodies_break_units_and_keep_them_from_respawning() {
     unsafe extern "C" fn bodies_in(user: *mut c_void, _: BkAabb, sink: *mut BkBodySink) {
         Owner::call_back_in(user, "bodies");
-        let shape = BkShape {
-            kind: BK_SHAPE_SPHERE,
-            radius: 0.3,
-            ..Default::default()
-        };
+        let shape = BkShape { kind: BK_SHAPE_SPHERE, radius: 0.3, ..Default::default() };
         let ball = |x| BkBody {
             id: 8,
             shape,
@@ -114,47 +97,24 @@ fn the_hosts_bodies_break_units_and_keep_them_from_respawning() {
         };
         ok!(bk_sink_bodies(sink, &ball(2.0), size_of::<BkBody>(), 1));
         refused!(
-            bk_sink_bodies(
-                sink,
-                [ball(0.0), BkBody::default()].as_ptr(),
-                size_of::<BkBody>(),
-                2
-            ),
+            bk_sink_bodies(sink, [ball(0.0), BkBody::default()].as_ptr(), size_of::<BkBody>(), 2),
             BK_INVALID_INPUT,
             "shape.kind"
         );
     }
     let peer = Peer::with_cubes(BK_ROLE_AUTHORITY, 3);
-    let owner = Owner {
-        world: peer.world,
-        log: RefCell::default(),
-    };
+    let owner = Owner { world: peer.world, log: RefCell::default() };
     let host = BkHost {
         user: (&raw const owner).cast_mut().cast(),
         bodies_in: Some(bodies_in),
         ..Default::default()
     };
-    let (step, size) = (
-        BkStep {
-            seconds: 0.1,
-            ..Default::default()
-        },
-        size_of_val(&host),
-    );
+    let (step, size) = (BkStep { seconds: 0.1, ..Default::default() }, size_of_val(&host));
     ok!(bk_world_wake_any_body_check(peer.world, &host, size));
-    let hits: u32 = get!(bk_world_after_physics_step(
-        peer.world,
-        &step,
-        size_of_val(&step),
-        &host,
-        size
-    ));
+    let hits: u32 =
+        get!(bk_world_after_physics_step(peer.world, &step, size_of_val(&step), &host, size));
     assert_eq!((hits, peer.damaged()), (1, vec![1]));
-    let raise = peer
-        .events()
-        .into_iter()
-        .find(|e| e.kind == BK_EVENT_UNITS_RAISED)
-        .unwrap();
+    let raise = peer.events().into_iter().find(|e| e.kind == BK_EVENT_UNITS_RAISED).unwrap();
     assert_eq!((raise.source, raise.body), (BK_SOURCE_ANY_BODY, 8));
 
     ok!(bk_world_update(peer.world, 0.0, &host, size));
@@ -180,18 +140,12 @@ fn a_hit_finds_its_unit_by_the_hosts_parents_and_marks() {
         primitive: BkPrimitive,
         part: *mut BkUnitPart,
     ) -> BkBool {
-        unsafe {
-            *part = BkUnitPart {
-                set: *user.cast(),
-                unit: 1,
-                padding: 0,
-            }
-        };
+        unsafe { *part = BkUnitPart { set: *user.cast(), unit: 1, padding: 0 } };
         (primitive == 7).into()
     }
     let world = &Peer::new(BK_ROLE_AUTHORITY, crate::support::NATIVE);
     let world = world.world;
-    let mut set: BkSetId = get!(bk_world_add_units(world, c"tower".as_ptr()));
+    let mut set: BkSetId = get!(bk_world_add_bare_units(world, c"tower".as_ptr()));
     let response = BkHitResponse {
         kind: c"bullet".as_ptr(),
         min_strength: 5.0,
@@ -200,19 +154,10 @@ fn a_hit_finds_its_unit_by_the_hosts_parents_and_marks() {
         padding: 0,
     };
     ok!(bk_world_init_units(world, set, 8, 3));
-    ok!(bk_world_set_hit_responses(
-        world,
-        set,
-        &response,
-        size_of_val(&response),
-        1
-    ));
+    ok!(bk_world_set_hit_responses(world, set, &response, size_of_val(&response), 1));
     ok!(bk_world_bind_primitive(world, set, 3, 4, 2));
     assert_eq!(get!(bk_world_find_unit_for_primitive(world, set, 3, 1)), 5);
-    assert_eq!(
-        get!(bk_world_find_unit_for_overlap(world, set, 99, 0, 3, 0)),
-        4
-    );
+    assert_eq!(get!(bk_world_find_unit_for_overlap(world, set, 99, 0, 3, 0)), 4);
     ok!(bk_world_bind_primitive(world, set, 2, 6, 1));
 
     let host = BkHost {
@@ -222,11 +167,7 @@ fn a_hit_finds_its_unit_by_the_hosts_parents_and_marks() {
         ..Default::default()
     };
     let shoot = |primitive, strength| -> BkUnitPart {
-        let hit = BkHit {
-            kind: response.kind,
-            strength,
-            ..Default::default()
-        };
+        let hit = BkHit { kind: response.kind, strength, ..Default::default() };
         get!(bk_world_apply_hit_result_on_authority(
             world,
             primitive,
@@ -240,10 +181,7 @@ fn a_hit_finds_its_unit_by_the_hosts_parents_and_marks() {
     assert_eq!([shoot(215, 1.0).set, shoot(500, 9.0).set], [0, 0]);
     assert_eq!([shoot(215, 9.0).unit, shoot(7, 9.0).unit], [6, 1]);
     let info: BkUnitInfo = get_sized!(bk_world_describe_unit(world, set, 6));
-    assert_eq!(
-        (info.level, info.is_broken, info.definition),
-        (2, 0, BK_NONE)
-    );
+    assert_eq!((info.level, info.is_broken, info.definition), (2, 0, BK_NONE));
 }
 
 #[test]
@@ -255,12 +193,8 @@ fn threads_may_read_one_world_at_once() {
             scope.spawn(move || {
                 for _ in 0..2000 {
                     let origin = [2.0 * unit as f32, 0.5, -5.0].into();
-                    let hit: BkCastHit = get_sized!(bk_world_cast_ray(
-                        world,
-                        origin,
-                        [0.0, 0.0, 1.0].into(),
-                        9.0
-                    ));
+                    let hit: BkCastHit =
+                        get_sized!(bk_world_cast_ray(world, origin, [0.0, 0.0, 1.0].into(), 9.0));
                     assert_eq!(hit.unit, unit);
                 }
             });

@@ -10,14 +10,8 @@ use glam::{Quat, Vec3};
 use crate::model::{Engine, vector};
 use crate::support::{self, copied};
 
-const BOUNDS: Aabb = Aabb {
-    min: [-1.0, 0.0, -0.2],
-    max: [0.8, 1.5, 0.4],
-};
-const STUMP: Aabb = Aabb {
-    min: [-0.1, 0.0, -0.05],
-    max: [0.2, 0.3, 0.15],
-};
+const BOUNDS: Aabb = Aabb { min: [-1.0, 0.0, -0.2], max: [0.8, 1.5, 0.4] };
+const STUMP: Aabb = Aabb { min: [-0.1, 0.0, -0.05], max: [0.2, 0.3, 0.15] };
 /// No float holds it, in any unit.
 const BREAKING_SPEED: f32 = 2.123;
 
@@ -45,8 +39,7 @@ fn rust_authority() -> (World, SetId) {
         .breaking_at(60.0, BREAKING_SPEED)
         .breaking_from_any_body();
     sign.broken.hit_boxes.push(STUMP);
-    sign.hit_responses
-        .push(HitResponse::new(HitEffect::Steps(1)));
+    sign.hit_responses.push(HitResponse::new(HitEffect::Steps(1)));
     sign.pieces.push(Piece::new(MeshId(4), BOUNDS));
     let mut world = World::new(Role::Authority);
     let set = world.add_prop_set("props", [sign]).unwrap();
@@ -68,46 +61,16 @@ fn c_peer(role: BkRole, engine: &Engine) -> support::Peer {
         has_respawn_after: 0,
         ..support::cube()
     };
-    let response = BkHitResponse {
-        effect: BK_EFFECT_STEPS,
-        amount: 1,
-        ..Default::default()
-    };
-    let piece = BkPiece {
-        mesh: 4,
-        bounds: sign.bounds,
-        ..Default::default()
-    };
+    let response = BkHitResponse { effect: BK_EFFECT_STEPS, amount: 1, ..Default::default() };
+    let piece = BkPiece { mesh: 4, bounds: sign.bounds, ..Default::default() };
     let definitions = get!(bk_definitions_create(engine.axes));
-    ok!(bk_definitions_add(
-        definitions,
-        &sign,
-        size_of_val(&sign),
-        null_mut()
-    ));
-    ok!(bk_definitions_add_hit_response(
-        definitions,
-        0,
-        &response,
-        size_of_val(&response)
-    ));
-    ok!(bk_definitions_add_piece(
-        definitions,
-        0,
-        &piece,
-        size_of_val(&piece)
-    ));
-    let unit = |unit| BkUnit {
-        placement: engine.placement(placement(unit)),
-        ..Default::default()
-    };
+    ok!(bk_definitions_add(definitions, &sign, size_of_val(&sign), null_mut()));
+    ok!(bk_definitions_add_hit_response(definitions, 0, &response, size_of_val(&response)));
+    ok!(bk_definitions_add_piece(definitions, 0, &piece, size_of_val(&piece)));
+    let unit = |unit| BkUnit { placement: engine.placement(placement(unit)), ..Default::default() };
     let mut peer = support::Peer::new(role, engine.axes);
     peer.lay_out(definitions, &Vec::from_iter((0..6).map(unit)));
-    ok!(bk_world_move_set(
-        peer.world,
-        peer.set,
-        engine.pose(frame())
-    ));
+    ok!(bk_world_move_set(peer.world, peer.set, engine.pose(frame())));
     peer
 }
 
@@ -115,10 +78,7 @@ fn c_shape(engine: &Engine, shape: Shape) -> BkShape {
     let (kind, half_extents, radius, half_height) = match shape {
         Shape::Cuboid { half_extents } => (BK_SHAPE_CUBOID, half_extents, 0.0, 0.0),
         Shape::Sphere { radius } => (BK_SHAPE_SPHERE, [0.0; 3], radius, 0.0),
-        Shape::Capsule {
-            half_height,
-            radius,
-        } => (BK_SHAPE_CAPSULE, [0.0; 3], radius, half_height),
+        Shape::Capsule { half_height, radius } => (BK_SHAPE_CAPSULE, [0.0; 3], radius, half_height),
         _ => unreachable!(),
     };
     BkShape {
@@ -135,9 +95,8 @@ fn a_client_in_any_axes_agrees_with_a_rust_authority_and_hears_its_impacts() {
         let ((mut authority, set), client) = (rust_authority(), c_peer(BK_ROLE_CLIENT, &engine));
         authority.add_client(ClientId(1)).unwrap();
         client.follow(&mut authority, 0..30);
-        let impact = Impact::default()
-            .at(near(2, [0.3, 0.6, 0.1]))
-            .with_velocity([3.0, 5.0, -11.0]);
+        let impact =
+            Impact::default().at(near(2, [0.3, 0.6, 0.1])).with_velocity([3.0, 5.0, -11.0]);
         authority.break_on_authority(set, 2, impact.by(7)).unwrap();
         client.follow(&mut authority, 30..40);
 
@@ -146,11 +105,7 @@ fn a_client_in_any_axes_agrees_with_a_rust_authority_and_hears_its_impacts() {
         else {
             panic!("not one break in {engine:?}");
         };
-        assert_eq!(
-            (heard.unit, heard.plays, heard.impact.instigator),
-            (2, 1, 7),
-            "{engine:?}"
-        );
+        assert_eq!((heard.unit, heard.plays, heard.impact.instigator), (2, 1, 7), "{engine:?}");
         let sent = sent.impact.unwrap();
         engine.same_point(heard.impact.point, sent.point.unwrap());
         engine.same_direction(heard.impact.direction, sent.direction);
@@ -184,11 +139,8 @@ fn queries_and_instances_come_back_in_the_engines_axes() {
         engine.same_direction(ray(6.0).normal, expected.normal);
 
         let pose = Pose::new(origin, turned(0.7, 0.4, 0.2));
-        for shape in [
-            Shape::cuboid([0.4, 1.0, 2.0]),
-            Shape::sphere(0.7),
-            Shape::capsule(2.0, 0.3),
-        ] {
+        for shape in [Shape::cuboid([0.4, 1.0, 2.0]), Shape::sphere(0.7), Shape::capsule(2.0, 0.3)]
+        {
             let found: BkCastHit = get_sized!(bk_world_cast_shape(
                 world,
                 c_shape(&engine, shape),
@@ -200,19 +152,9 @@ fn queries_and_instances_come_back_in_the_engines_axes() {
                 rust.cast_shape(shape, pose, motion).unwrap().distance,
             );
             let inside = engine.pose(Pose::at(near(4, [0.0, 0.5, 0.0])));
-            let touched: Vec<BkUnitPart> = fixed_list!(bk_world_overlap_shape(
-                world,
-                c_shape(&engine, shape),
-                inside
-            ));
-            assert_eq!(
-                touched,
-                [BkUnitPart {
-                    set: c_set,
-                    unit: 4,
-                    padding: 0
-                }]
-            );
+            let touched: Vec<BkUnitPart> =
+                fixed_list!(bk_world_overlap_shape(world, c_shape(&engine, shape), inside));
+            assert_eq!(touched, [BkUnitPart { set: c_set, unit: 4, padding: 0 }]);
         }
 
         let props = rust.prop_set(set).unwrap();
@@ -233,12 +175,7 @@ fn queries_and_instances_come_back_in_the_engines_axes() {
             );
         });
 
-        ok!(bk_world_set_instance_slots(
-            world,
-            c_set,
-            Some(make_batch),
-            null_mut()
-        ));
+        ok!(bk_world_set_instance_slots(world, c_set, Some(make_batch), null_mut()));
         let changes: Vec<BkInstanceChange> = list!(bk_world_poll_instance_changes(world));
         assert_eq!((changes.len(), changes[0].item_count), (7, 6));
         changes[1..]
@@ -267,10 +204,7 @@ fn bodies_meet_the_same_units_at_the_same_speeds() {
             velocity: engine.point(body.velocity),
             ..Default::default()
         };
-        let step = BkStep {
-            seconds: 4.0 / speed,
-            ..Default::default()
-        };
+        let step = BkStep { seconds: 4.0 / speed, ..Default::default() };
         let sweep: BkSweep = get_sized!(bk_world_sweep_contact_body(
             peer.world,
             &c_body,
@@ -278,14 +212,9 @@ fn bodies_meet_the_same_units_at_the_same_speeds() {
             &step,
             size_of_val(&step)
         ));
-        let expected = rust
-            .sweep_contact_body(&body, Step::new(step.seconds))
-            .unwrap();
+        let expected = rust.sweep_contact_body(&body, Step::new(step.seconds)).unwrap();
         let hits: Vec<BkBodyHit> = list!(bk_world_body_hits(peer.world));
-        assert_eq!(
-            [hits.len(), sweep.hit_count as usize],
-            [expected.hits.len(); 2]
-        );
+        assert_eq!([hits.len(), sweep.hit_count as usize], [expected.hits.len(); 2]);
         assert!((sweep.speed_kept - expected.speed_kept).abs() < 1e-4);
         assert!((hits[0].fraction - expected.hits[0].fraction).abs() < 1e-3);
         engine.same_point(hits[0].point, expected.hits[0].point);
@@ -323,11 +252,8 @@ fn an_explosion_throws_the_same_debris_onto_the_same_ground() {
             radius: 1.6 * engine.unit,
             ..get_sized!(bk_default_radial_hit(engine.axes))
         };
-        let raised: u32 = get!(bk_world_apply_radial_hit_on_authority(
-            peer.world,
-            &hit,
-            size_of_val(&hit)
-        ));
+        let raised: u32 =
+            get!(bk_world_apply_radial_hit_on_authority(peer.world, &hit, size_of_val(&hit)));
         let expected =
             rust.apply_radial_hit_on_authority(&RadialHit::new("blast", 0.0, center, 1.6));
         assert_eq!([raised, expected.unwrap()], [1, 1]);
@@ -342,11 +268,7 @@ fn an_explosion_throws_the_same_debris_onto_the_same_ground() {
             ok!(bk_world_update(peer.world, now, &host, size_of_val(&host)));
             let batches: Vec<BkDebrisBatch> = list!(bk_world_debris(peer.world));
             assert_eq!(
-                (
-                    batches.len(),
-                    batches[0].mesh,
-                    copied(batches[0].units, batches[0].count)
-                ),
+                (batches.len(), batches[0].mesh, copied(batches[0].units, batches[0].count)),
                 (1, 4, vec![3])
             );
             let expected = rust.debris().next().unwrap().placements[0];
@@ -366,11 +288,7 @@ fn settings_are_in_the_engines_unit_of_length() {
         engine.same_length(settings.claims_tolerance, metres.claims.tolerance);
         engine.same_length(settings.debris_max_distance, metres.debris.max_distance);
         engine.same_length(settings.debris_gravity, metres.debris.gravity);
-        ok!(bk_world_set_settings(
-            peer.world,
-            &settings,
-            size_of_val(&settings)
-        ));
+        ok!(bk_world_set_settings(peer.world, &settings, size_of_val(&settings)));
         assert_eq!(settings, get_sized!(bk_world_settings(peer.world)));
 
         // The box that wakes the any-body check grows with the fastest body.
@@ -379,20 +297,13 @@ fn settings_are_in_the_engines_unit_of_length() {
         (slower.max_body_speed, settings.max_body_speed) = (40.0, 40.0 * engine.unit);
         rust.set_settings(slower).unwrap();
         rust.update(0.0);
-        ok!(bk_world_set_settings(
-            peer.world,
-            &settings,
-            size_of_val(&settings)
-        ));
+        ok!(bk_world_set_settings(peer.world, &settings, size_of_val(&settings)));
         ok!(bk_world_update(peer.world, 0.0, null(), 0));
         engine.same_box(
             get!(bk_world_any_body_region(peer.world, peer.set)),
             rust.any_body_region(set).unwrap(),
         );
-        engine.same_length(
-            get!(bk_world_any_body_threshold(peer.world, &mut 0.0)),
-            BREAKING_SPEED,
-        );
+        engine.same_length(get!(bk_world_any_body_threshold(peer.world, &mut 0.0)), BREAKING_SPEED);
     }
 }
 
@@ -400,7 +311,7 @@ fn settings_are_in_the_engines_unit_of_length() {
 fn an_empty_box_stays_empty_along_a_reversed_axis() {
     for engine in Engine::all() {
         let peer = support::Peer::new(BK_ROLE_CLIENT, engine.axes);
-        let set = get!(bk_world_add_units(peer.world, c"tower".as_ptr()));
+        let set = get!(bk_world_add_bare_units(peer.world, c"tower".as_ptr()));
         let region: BkAabb = get!(bk_world_any_body_region(peer.world, set));
         assert!(vector(region.min).cmpgt(vector(region.max)).all());
     }

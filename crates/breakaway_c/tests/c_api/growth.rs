@@ -15,18 +15,9 @@ struct Later<T> {
 #[test]
 fn a_newer_program_is_served_while_it_asks_for_nothing_new() {
     let peer = Peer::with_cubes(BK_ROLE_AUTHORITY, 1);
-    let mut units = [3.0, 4.0].map(|x| Later {
-        known: unit_at([x, 0.0, 0.0]),
-        added: 0,
-    });
+    let mut units = [3.0, 4.0].map(|x| Later { known: unit_at([x, 0.0, 0.0]), added: 0 });
     let size = size_of_val(&units[0]);
-    ok!(bk_world_set_units(
-        peer.world,
-        peer.set,
-        units.as_ptr().cast(),
-        size,
-        2
-    ));
+    ok!(bk_world_set_units(peer.world, peer.set, units.as_ptr().cast(), size, 2));
     let info: BkUnitInfo = get_sized!(bk_world_describe_unit(peer.world, peer.set, 1));
     assert_eq!(info.placement, units[1].known.placement);
 
@@ -38,24 +29,10 @@ fn a_newer_program_is_served_while_it_asks_for_nothing_new() {
     );
 
     peer.break_unit(1);
-    let mut events = [Later {
-        known: BkEvent::default(),
-        added: 7,
-    }; 3];
+    let mut events = [Later { known: BkEvent::default(), added: 7 }; 3];
     let size = size_of_val(&events[0]);
-    assert_eq!(
-        get!(bk_world_poll_events(
-            peer.world,
-            events.as_mut_ptr().cast(),
-            size,
-            3
-        )),
-        2
-    );
-    assert_eq!(
-        events.map(|e| (e.known.unit, e.added)),
-        [(1, 0), (1, 0), (0, 7)]
-    );
+    assert_eq!(get!(bk_world_poll_events(peer.world, events.as_mut_ptr().cast(), size, 3)), 2);
+    assert_eq!(events.map(|e| (e.known.unit, e.added)), [(1, 0), (1, 0), (0, 7)]);
 }
 
 #[test]

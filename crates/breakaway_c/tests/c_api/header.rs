@@ -13,8 +13,7 @@ fn read(path: impl AsRef<Path>) -> String {
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric() && c != '_')
-        .filter(|word| !word.is_empty())
+    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
 }
 
 /// The names in a header's code, and not in its comments.
@@ -58,9 +57,7 @@ fn members<'a>(source: &'a str, opening: &str, member: &str) -> Vec<&'a str> {
 #[test]
 fn the_header_is_what_cbindgen_makes_now() {
     let config = cbindgen::Config::from_file(path("cbindgen.toml")).unwrap();
-    let builder = cbindgen::Builder::new()
-        .with_config(config)
-        .with_src(path("src/lib.rs"));
+    let builder = cbindgen::Builder::new().with_config(config).with_src(path("src/lib.rs"));
     let mut generated = Vec::new();
     builder.generate().unwrap().write(&mut generated);
     let generated = String::from_utf8(generated).unwrap().replace("\r\n", "\n");
@@ -104,10 +101,7 @@ fn every_callback_and_field_of_the_core_is_in_its_c_struct() {
     let mut compare = |ours: &str, theirs: Vec<&str>, elsewhere: &[&str]| {
         let (_, rest) = header.split_once(&format!("struct Bk{ours} {{")).unwrap();
         let lines = rest.lines().take_while(|line| !line.starts_with('}'));
-        let fields: Vec<_> = lines
-            .filter(|line| !line.contains("//"))
-            .flat_map(words)
-            .collect();
+        let fields: Vec<_> = lines.filter(|line| !line.contains("//")).flat_map(words).collect();
         // A nested struct's fields are flattened, under its name.
         let is_there = |name: &str| {
             let is_it = |field: &&str| format!("_{field}_").contains(&format!("_{name}_"));
@@ -117,19 +111,12 @@ fn every_callback_and_field_of_the_core_is_in_its_c_struct() {
         missing.extend(lacking.map(|name| format!("Bk{ours}.{name}")));
     };
     for name in ["Host", "Hooks"] {
-        compare(
-            name,
-            members(&source, &format!("\npub trait {name}"), "    fn "),
-            &[],
-        );
+        compare(name, members(&source, &format!("\npub trait {name}"), "    fn "), &[]);
     }
     let fields = |name: &str| {
         let generic = format!("\npub struct {name}<");
-        let opening = if source.contains(&generic) {
-            generic
-        } else {
-            format!("\npub struct {name} {{")
-        };
+        let opening =
+            if source.contains(&generic) { generic } else { format!("\npub struct {name} {{") };
         members(&source, &opening, "    pub ")
     };
     let same = "Settings Stats Impact Hit RadialHit CastHit HitBox Body ClientBody BodyHit Step Unit Stage Piece HitResponse DebrisBatch";
@@ -154,10 +141,8 @@ fn every_callback_and_field_of_the_core_is_in_its_c_struct() {
 fn every_variant_of_the_core_has_a_constant() {
     let Some(source) = core_source() else { return };
     let plain = |name: &str| name.replace('_', "").to_lowercase();
-    let constants: Vec<_> = names_in("include/breakaway.h")
-        .iter()
-        .map(|name| plain(name))
-        .collect();
+    let constants: Vec<_> =
+        names_in("include/breakaway.h").iter().map(|name| plain(name)).collect();
     let groups = "Error: Role:Role Shape:Shape Outcome:Outcome HitEffect:Effect Event:Event Cause:Cause RaiseSource:Source ClaimStatus:Claim Refusal:Refusal Problem:Problem LayoutDifference:Difference InstanceChange:Instances";
     let mut missing = Vec::new();
     for (name, prefix) in groups.split(' ').filter_map(|pair| pair.split_once(':')) {

@@ -12,10 +12,8 @@ use crate::model::{Engine, vector};
 use crate::support::{NATIVE, Peer, copied, string};
 
 /// A level with glTF, textures, stages, links and routes.
-const HARBOUR: &str = concat!(
-    env!("CARGO_MANIFEST_DIR"),
-    "/../breakaway_content/tests/fixtures/format1/level.toml"
-);
+const HARBOUR: &str =
+    concat!(env!("CARGO_MANIFEST_DIR"), "/../breakaway_content/tests/fixtures/format1/level.toml");
 const YARD: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/example/yard/level.toml");
 
 fn load(path: &str, axes: BkAxes) -> *mut BkLevel {
@@ -35,10 +33,7 @@ fn meshes_are_in_the_engines_axes_and_face_outwards_by_its_winding() {
             for (part, expected) in parts.iter().zip(&mesh.parts) {
                 let [positions, normals] =
                     [part.positions, part.normals].map(|at| copied(at, part.vertex_count));
-                assert_eq!(
-                    copied(part.uvs, part.vertex_count * 2),
-                    expected.uvs.as_flattened()
-                );
+                assert_eq!(copied(part.uvs, part.vertex_count * 2), expected.uvs.as_flattened());
                 for vertex in 0..expected.positions.len() {
                     engine.same_point(positions[vertex], expected.positions[vertex]);
                     engine.same_direction(normals[vertex], expected.normals[vertex]);
@@ -51,11 +46,7 @@ fn meshes_are_in_the_engines_axes_and_face_outwards_by_its_winding() {
             // Anticlockwise triangles enclose a positive volume in right-handed axes only.
             let is_right_handed = engine.matrix.determinant() > 0.0;
             let is_anticlockwise = engine.axes.winding == BK_WINDING_ANTICLOCKWISE;
-            assert_eq!(
-                volume > 0.0,
-                is_right_handed == is_anticlockwise,
-                "{engine:?}"
-            );
+            assert_eq!(volume > 0.0, is_right_handed == is_anticlockwise, "{engine:?}");
         }
         ok!(bk_level_destroy(level));
     }
@@ -65,27 +56,13 @@ fn meshes_are_in_the_engines_axes_and_face_outwards_by_its_winding() {
 fn rebuilt(from: *mut BkDefinitions, axes: BkAxes) -> *mut BkDefinitions {
     let to = get!(bk_definitions_create(axes));
     for definition in list!(bk_definitions_list(from)) {
-        let index: u32 = get!(bk_definitions_add(
-            to,
-            &definition,
-            size_of::<BkDefinition>()
-        ));
+        let index: u32 = get!(bk_definitions_add(to, &definition, size_of::<BkDefinition>()));
         assert_eq!(index, get!(bk_definitions_find(from, definition.name)));
         for stage in list!(bk_definitions_stages(from, index)) {
-            ok!(bk_definitions_add_stage(
-                to,
-                index,
-                &stage,
-                size_of::<BkStage>()
-            ));
+            ok!(bk_definitions_add_stage(to, index, &stage, size_of::<BkStage>()));
         }
         for response in list!(bk_definitions_hit_responses(from, index)) {
-            ok!(bk_definitions_add_hit_response(
-                to,
-                index,
-                &response,
-                size_of::<BkHitResponse>()
-            ));
+            ok!(bk_definitions_add_hit_response(to, index, &response, size_of::<BkHitResponse>()));
         }
     }
     ok!(bk_definitions_destroy(from));
@@ -104,13 +81,9 @@ fn a_level_agrees_with_a_rust_peer_whether_added_whole_or_read_and_passed_back()
     for (index, is_whole) in (0..3).flat_map(|index| [(index, true), (index, false)]) {
         let (expected, found) = (&rust.sets[index as usize], sets[index as usize]);
         let mut authority = World::new(Role::Authority);
-        let set = authority
-            .add_prop_set(&expected.name, rust.definitions.clone())
-            .unwrap();
+        let set = authority.add_prop_set(&expected.name, rust.definitions.clone()).unwrap();
         authority.set_units(set, &expected.units).unwrap();
-        authority
-            .break_on_authority(set, 0, Impact::default())
-            .unwrap();
+        authority.break_on_authority(set, 0, Impact::default()).unwrap();
         authority.add_client(ClientId(1)).unwrap();
 
         let mut client = Peer::new(BK_ROLE_CLIENT, engine.axes);
@@ -134,43 +107,23 @@ fn a_level_agrees_with_a_rust_peer_whether_added_whole_or_read_and_passed_back()
             engine.same_pose(found.origin, expected.origin);
         }
         client.follow(&mut authority, 0..30);
-        assert_eq!(
-            client.damaged(),
-            Vec::from_iter(authority.units(set).unwrap().damaged_units())
-        );
+        assert_eq!(client.damaged(), Vec::from_iter(authority.units(set).unwrap().damaged_units()));
     }
 
     let routes: Vec<BkRoute> = list!(bk_level_routes(level));
-    engine.same_point(
-        copied(routes[1].points, routes[1].point_count)[1],
-        rust.routes[1].points[1],
-    );
+    engine.same_point(copied(routes[1].points, routes[1].point_count)[1], rust.routes[1].points[1]);
     let panel = rust.find_definition("panel").unwrap();
     assert!(string(get!(bk_level_sound(level, panel))).ends_with("crack.ogg"));
     assert_eq!(fixed_list!(bk_level_files(level)).len(), rust.files.len());
     let warnings: Vec<BkWarning> = list!(bk_level_check(level));
     assert!(
-        warnings
-            .iter()
-            .map(|w| string(w.message))
-            .eq(rust.check().iter().map(ToString::to_string))
+        warnings.iter().map(|w| string(w.message)).eq(rust.check().iter().map(ToString::to_string))
     );
 
-    let (materials, images): (Vec<BkMaterial>, Vec<BkImage>) = (
-        list!(bk_level_materials(level)),
-        list!(bk_level_images(level)),
-    );
-    assert!(
-        materials
-            .iter()
-            .map(|m| m.base_color)
-            .eq(rust.materials.iter().map(|m| m.base_color))
-    );
-    let striped = rust
-        .materials
-        .iter()
-        .position(|m| m.base_color_texture.is_some())
-        .unwrap();
+    let (materials, images): (Vec<BkMaterial>, Vec<BkImage>) =
+        (list!(bk_level_materials(level)), list!(bk_level_images(level)));
+    assert!(materials.iter().map(|m| m.base_color).eq(rust.materials.iter().map(|m| m.base_color)));
+    let striped = rust.materials.iter().position(|m| m.base_color_texture.is_some()).unwrap();
     let textures: Vec<BkTexture> = list!(bk_level_textures(level, striped as u32));
     let image = images[textures[0].image as usize];
     assert_eq!(
@@ -194,10 +147,7 @@ fn files_can_come_from_the_engine_and_a_fault_names_its_file() {
         sink: *mut BkFileSink,
     ) -> BkBool {
         let (text, times) = match string(path).as_str() {
-            "pack/good.toml" => (
-                "format = 1\n[props.box]\nsize = [1, 1, 1]\npieces = 4".into(),
-                1,
-            ),
+            "pack/good.toml" => ("format = 1\n[props.box]\nsize = [1, 1, 1]\npieces = 4".into(), 1),
             "pack/bad.toml" => ("format = 1\n[props.box]\nsize = 'big'".into(), 1),
             "pack/huge.toml" => (" ".repeat(1 << 20), 8),
             _ => return 0,
@@ -209,20 +159,12 @@ fn files_can_come_from_the_engine_and_a_fault_names_its_file() {
         1
     }
     let (mut options, size) = (
-        BkLoadOptions {
-            read_file: Some(read_file),
-            ..Default::default()
-        },
+        BkLoadOptions { read_file: Some(read_file), ..Default::default() },
         size_of::<BkLoadOptions>(),
     );
     for (skip_pieces, meshes) in [(0, 5), (1, 1)] {
         options.skip_pieces = skip_pieces;
-        let level = get!(bk_level_load(
-            c"pack/good.toml".as_ptr(),
-            NATIVE,
-            &options,
-            size
-        ));
+        let level = get!(bk_level_load(c"pack/good.toml".as_ptr(), NATIVE, &options, size));
         let info: BkLevelInfo = get_sized!(bk_level_describe(level));
         assert_eq!((info.definition_count, info.mesh_count), (1, meshes));
         ok!(bk_level_destroy(level));

@@ -26,19 +26,11 @@ impl Engine {
         let mut all = Vec::new();
         for choice in 0..216 {
             let [x, y, z] = [choice % 6, choice / 6 % 6, choice / 36].map(|i| directions[i]);
-            let (matrix, unit) = (
-                Mat3::from_cols(x.1, y.1, z.1),
-                [100.0, 1.0, 39.37][all.len() % 3],
-            );
+            let (matrix, unit) =
+                (Mat3::from_cols(x.1, y.1, z.1), [100.0, 1.0, 39.37][all.len() % 3]);
             if matrix.determinant() != 0.0 {
                 let winding = all.len() as u32 / 3 % 2;
-                let axes = BkAxes {
-                    x: x.0,
-                    y: y.0,
-                    z: z.0,
-                    units_per_metre: unit,
-                    winding,
-                };
+                let axes = BkAxes { x: x.0, y: y.0, z: z.0, units_per_metre: unit, winding };
                 all.push(Self { axes, matrix, unit });
             }
         }
@@ -71,28 +63,18 @@ impl Engine {
     pub fn pose(&self, pose: Pose) -> BkPose {
         let map = self.conjugate(Mat3::from_quat(Quat::from_array(pose.rotation)));
         let [x, y, z, w] = Quat::from_mat3(&map).to_array();
-        BkPose {
-            position: self.point(pose.position),
-            rotation: BkQuat { x, y, z, w },
-        }
+        BkPose { position: self.point(pose.position), rotation: BkQuat { x, y, z, w } }
     }
 
     pub fn placement(&self, placement: Placement) -> BkPlacement {
         let BkPose { position, rotation } =
             self.pose(Pose::new(placement.position, placement.rotation));
-        BkPlacement {
-            position,
-            rotation,
-            scale: self.scale(placement.scale),
-        }
+        BkPlacement { position, rotation, scale: self.scale(placement.scale) }
     }
 
     pub fn aabb(&self, aabb: Aabb) -> BkAabb {
         let [a, b] = [aabb.min, aabb.max].map(|corner| vector(self.point(corner)));
-        BkAabb {
-            min: a.min(b).to_array().into(),
-            max: a.max(b).to_array().into(),
-        }
+        BkAabb { min: a.min(b).to_array().into(), max: a.max(b).to_array().into() }
     }
 
     /// Each of these asserts that the engine's value is the core's, to within 2 mm or so.
@@ -141,11 +123,7 @@ impl Engine {
     #[track_caller]
     pub fn same_pose(&self, BkPose { position, rotation }: BkPose, pose: Pose) {
         self.same_placement(
-            BkPlacement {
-                position,
-                rotation,
-                scale: [1.0; 3].into(),
-            },
+            BkPlacement { position, rotation, scale: [1.0; 3].into() },
             pose.into(),
         );
     }

@@ -28,22 +28,10 @@ fn the_units_of_every_raise_in_one_poll_can_be_read() {
     for (unit, links) in units.iter_mut().zip(&links) {
         (unit.linked_units, unit.linked_unit_count) = (links.as_ptr(), links.len() as u32);
     }
-    ok!(bk_world_set_units(
-        peer.world,
-        peer.set,
-        units.as_ptr(),
-        size_of::<BkUnit>(),
-        20
-    ));
-    assert_eq!(
-        fixed_list!(bk_world_linked_units(peer.world, peer.set, 1)),
-        links[1]
-    );
+    ok!(bk_world_set_units(peer.world, peer.set, units.as_ptr(), size_of::<BkUnit>(), 20));
+    assert_eq!(fixed_list!(bk_world_linked_units(peer.world, peer.set, 1)), links[1]);
     (0..2).for_each(|unit| peer.break_unit(unit));
-    let raises = peer
-        .events()
-        .into_iter()
-        .filter(|event| event.kind == BK_EVENT_UNITS_RAISED);
+    let raises = peer.events().into_iter().filter(|event| event.kind == BK_EVENT_UNITS_RAISED);
     let raised = Vec::from_iter(raises.map(|raise| copied(raise.units, raise.unit_count)));
     assert_eq!(raised, [vec![0, 2], [&[1], &links[1][..]].concat()]);
 }
@@ -52,26 +40,13 @@ fn the_units_of_every_raise_in_one_poll_can_be_read() {
 fn a_refused_claim_says_why_and_rolls_back() {
     let (mut authority, client) = (rust_cubes(3), Peer::with_cubes(BK_ROLE_CLIENT, 3));
     client.follow(&mut authority, 0..30);
-    ok!(bk_world_claim_break(
-        client.world,
-        client.set,
-        1,
-        BkImpact::default(),
-        null_mut()
-    ));
+    ok!(bk_world_claim_break(client.world, client.set, 1, BkImpact::default(), null_mut()));
     client.follow(&mut authority, 30..90);
     let events = client.events();
-    let refused = events
-        .iter()
-        .find(|event| event.claim_status == BK_CLAIM_REFUSED)
-        .unwrap();
+    let refused = events.iter().find(|event| event.claim_status == BK_CLAIM_REFUSED).unwrap();
     assert_eq!((refused.unit, refused.refusal), (1, BK_REFUSAL_NO_BODY));
     assert_eq!(string(refused.message), "the client has no known body");
-    assert!(
-        events
-            .iter()
-            .any(|event| event.cause == BK_CAUSE_ROLLED_BACK)
-    );
+    assert!(events.iter().any(|event| event.cause == BK_CAUSE_ROLLED_BACK));
 }
 
 #[test]
@@ -92,26 +67,18 @@ fn a_save_loads_or_tells_why_not() {
     let saver = Peer::with_cubes(BK_ROLE_AUTHORITY, 3);
     saver.break_unit(2);
     let save = fixed_list!(bk_world_save_on_authority(saver.world));
-    for (count, status, damaged) in [
-        (3, BK_SAVED_SET_LOADED, &[2][..]),
-        (4, BK_SAVED_SET_SKIPPED, &[]),
-    ] {
+    for (count, status, damaged) in
+        [(3, BK_SAVED_SET_LOADED, &[2][..]), (4, BK_SAVED_SET_SKIPPED, &[])]
+    {
         let peer = Peer::with_cubes(BK_ROLE_AUTHORITY, count);
-        ok!(bk_world_load_on_authority(
-            peer.world,
-            save.as_ptr(),
-            save.len()
-        ));
+        ok!(bk_world_load_on_authority(peer.world, save.as_ptr(), save.len()));
         refused!(
             bk_world_load_on_authority(peer.world, save.as_ptr(), save.len() - 1),
             BK_DAMAGED_SAVE,
             "damaged"
         );
         let report: Vec<BkSavedSet> = list!(bk_world_load_report(peer.world));
-        assert_eq!(
-            (string(report[0].name).as_str(), report[0].status),
-            ("props", status)
-        );
+        assert_eq!((string(report[0].name).as_str(), report[0].status), ("props", status));
         assert_eq!(report[0].message.is_null(), status == BK_SAVED_SET_LOADED);
         assert_eq!(peer.damaged(), damaged);
     }

@@ -78,29 +78,17 @@ pub fn string(text: *const c_char) -> String {
 }
 
 pub fn copied<T: Copy>(items: *const T, count: u32) -> Vec<T> {
-    (0..count as usize)
-        .map(|index| unsafe { *items.add(index) })
-        .collect()
+    (0..count as usize).map(|index| unsafe { *items.add(index) }).collect()
 }
 
 pub fn pose_at(position: [f32; 3]) -> BkPose {
-    BkPose {
-        position: position.into(),
-        rotation: BkQuat {
-            w: 1.0,
-            ..Default::default()
-        },
-    }
+    BkPose { position: position.into(), rotation: BkQuat { w: 1.0, ..Default::default() } }
 }
 
 pub fn unit_at(position: [f32; 3]) -> BkUnit {
     let BkPose { position, rotation } = pose_at(position);
     BkUnit {
-        placement: BkPlacement {
-            position,
-            rotation,
-            scale: [1.0; 3].into(),
-        },
+        placement: BkPlacement { position, rotation, scale: [1.0; 3].into() },
         ..Default::default()
     }
 }
@@ -109,10 +97,7 @@ pub fn unit_at(position: [f32; 3]) -> BkUnit {
 pub fn cube() -> BkDefinition {
     BkDefinition {
         name: c"cube".as_ptr(),
-        bounds: BkAabb {
-            min: [-0.5, 0.0, -0.5].into(),
-            max: [0.5, 1.0, 0.5].into(),
-        },
+        bounds: BkAabb { min: [-0.5, 0.0, -0.5].into(), max: [0.5, 1.0, 0.5].into() },
         has_breaks_at: 1,
         // Any bits but zero are true.
         breaks_from_any_body: 0xdead_be00,
@@ -130,36 +115,22 @@ pub struct Peer {
 
 impl Peer {
     pub fn new(role: BkRole, axes: BkAxes) -> Self {
-        Self {
-            world: get!(bk_world_create(role, axes)),
-            set: 0,
-        }
+        Self { world: get!(bk_world_create(role, axes)), set: 0 }
     }
 
     /// With cubes 2 m apart along X.
     pub fn with_cubes(role: BkRole, count: usize) -> Self {
         let mut peer = Self::new(role, NATIVE);
         let definitions = get!(bk_definitions_create(NATIVE));
-        ok!(bk_definitions_add(
-            definitions,
-            &cube(),
-            size_of::<BkDefinition>(),
-            null_mut()
-        ));
-        let units: Vec<_> = (0..count)
-            .map(|i| unit_at([2.0 * i as f32, 0.0, 0.0]))
-            .collect();
+        ok!(bk_definitions_add(definitions, &cube(), size_of::<BkDefinition>(), null_mut()));
+        let units: Vec<_> = (0..count).map(|i| unit_at([2.0 * i as f32, 0.0, 0.0])).collect();
         peer.lay_out(definitions, &units);
         peer
     }
 
     /// Destroys the definitions.
     pub fn lay_out(&mut self, definitions: *mut BkDefinitions, units: &[BkUnit]) {
-        self.set = get!(bk_world_add_prop_set(
-            self.world,
-            c"props".as_ptr(),
-            definitions
-        ));
+        self.set = get!(bk_world_add_prop_set(self.world, c"props".as_ptr(), definitions));
         ok!(bk_definitions_destroy(definitions));
         ok!(bk_world_set_units(
             self.world,
@@ -199,12 +170,7 @@ impl Peer {
             }
             authority.update(now);
             while let Some((_, bytes)) = authority.poll_datagram() {
-                ok!(bk_world_handle_datagram(
-                    self.world,
-                    0,
-                    bytes.as_ptr(),
-                    bytes.len()
-                ));
+                ok!(bk_world_handle_datagram(self.world, 0, bytes.as_ptr(), bytes.len()));
             }
         }
     }

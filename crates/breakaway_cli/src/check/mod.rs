@@ -33,24 +33,16 @@ pub fn run(args: &Args) -> Result<Outcome, Failure> {
     warnings.extend(level.check_sounds(&DiskFiles));
     let bounds = world_bounds(&level).map_err(|error| Failure::in_file(&args.level, error))?;
     if let Some(path) = &args.units {
-        output::write_file(path, &level.files, |file| {
-            write_units(file, &level, &bounds)
-        })?;
+        output::write_file(path, &level.files, |file| write_units(file, &level, &bounds))?;
     }
     let summary = Summary::new(&level, &bounds, &warnings);
     if args.json {
         output::print(serde_json::to_string(&summary)?)?;
     } else {
         output::print(summary)?;
-        warnings
-            .iter()
-            .for_each(|warning| output::report("warning", warning));
+        warnings.iter().for_each(|warning| output::report("warning", warning));
     }
-    Ok(if args.strict && !warnings.is_empty() {
-        Outcome::Fault
-    } else {
-        Outcome::Fine
-    })
+    Ok(if args.strict && !warnings.is_empty() { Outcome::Fault } else { Outcome::Fine })
 }
 
 /// For each set, each unit's box, from a real world, so that what passes here loads in a game.
@@ -58,9 +50,7 @@ fn world_bounds(level: &Level) -> Result<Vec<Vec<Aabb>>, breakaway::Error> {
     let mut world = World::new(Role::Preview);
     let sets = level.add_to(&mut world)?.into_iter().map(|id| {
         let set = world.prop_set(id)?;
-        Ok((0..)
-            .map_while(|unit| set.unit_world_bounds(unit))
-            .collect())
+        Ok((0..).map_while(|unit| set.unit_world_bounds(unit)).collect())
     });
     sets.collect()
 }

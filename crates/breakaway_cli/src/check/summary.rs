@@ -60,33 +60,26 @@ impl<'a> Summary<'a> {
         for unit in level.sets.iter().flat_map(|set| &set.units) {
             uses[unit.definition as usize] += 1;
         }
-        let props = level
-            .definitions
-            .iter()
-            .zip(uses)
-            .map(|(definition, units)| {
-                let bodies = definition
-                    .breaks_at
-                    .map(|at| format!("{} kg at {} m/s", at.mass, at.speed));
-                let hits = definition
-                    .hit_responses
-                    .iter()
-                    .map(|r| r.kind.clone().unwrap_or("any hit".into()));
-                let mut causes: Vec<String> = bodies.into_iter().chain(hits).collect();
-                causes.dedup();
-                Prop {
-                    name: &definition.name,
-                    units,
-                    size: definition.bounds.size(),
-                    triangles: definition
-                        .mesh
-                        .and_then(|id| level.mesh(id))
-                        .map_or(0, |mesh| mesh.triangle_count()),
-                    pieces: definition.pieces.len(),
-                    solid: definition.collision == Collision::Solid,
-                    damaged_by: causes.join(", "),
-                }
-            });
+        let props = level.definitions.iter().zip(uses).map(|(definition, units)| {
+            let bodies =
+                definition.breaks_at.map(|at| format!("{} kg at {} m/s", at.mass, at.speed));
+            let hits =
+                definition.hit_responses.iter().map(|r| r.kind.clone().unwrap_or("any hit".into()));
+            let mut causes: Vec<String> = bodies.into_iter().chain(hits).collect();
+            causes.dedup();
+            Prop {
+                name: &definition.name,
+                units,
+                size: definition.bounds.size(),
+                triangles: definition
+                    .mesh
+                    .and_then(|id| level.mesh(id))
+                    .map_or(0, |mesh| mesh.triangle_count()),
+                pieces: definition.pieces.len(),
+                solid: definition.collision == Collision::Solid,
+                damaged_by: causes.join(", "),
+            }
+        });
         let sets = level.sets.iter().map(|set| Set {
             name: &set.name,
             units: set.units.len(),
@@ -99,11 +92,7 @@ impl<'a> Summary<'a> {
             count: warning.count,
             examples: &warning.examples,
         };
-        let all = bounds
-            .iter()
-            .flatten()
-            .copied()
-            .reduce(|all, unit| all.union(&unit));
+        let all = bounds.iter().flatten().copied().reduce(|all, unit| all.union(&unit));
         Self {
             name: &level.name,
             units: level.unit_count(),
@@ -112,11 +101,7 @@ impl<'a> Summary<'a> {
             bounds: all.map(|Aabb { min, max }| Corners { min, max }),
             sets,
             props: props.collect(),
-            files: level
-                .files
-                .iter()
-                .map(|file| file.display().to_string())
-                .collect(),
+            files: level.files.iter().map(|file| file.display().to_string()).collect(),
             warnings: warnings.iter().map(finding).collect(),
         }
     }
@@ -132,57 +117,28 @@ impl fmt::Display for Summary<'_> {
             counted(self.routes, "route")
         )?;
         if let Some(Corners { min, max }) = &self.bounds {
-            write!(
-                f,
-                ", over {:.0} x {:.0} m",
-                max[0] - min[0],
-                max[2] - min[2]
-            )?;
+            write!(f, ", over {:.0} x {:.0} m", max[0] - min[0], max[2] - min[2])?;
         }
-        let names = self
-            .sets
-            .iter()
-            .map(|set| set.name)
-            .chain(self.props.iter().map(|prop| prop.name));
-        let width = names
-            .map(|name| name.chars().count())
-            .max()
-            .unwrap_or(0)
-            .clamp(4, 40);
+        let names =
+            self.sets.iter().map(|set| set.name).chain(self.props.iter().map(|prop| prop.name));
+        let width = names.map(|name| name.chars().count()).max().unwrap_or(0).clamp(4, 40);
         if !self.sets.is_empty() {
             write!(f, "\n\n{:width$} {:>8} {:>8}", "set", "units", "links")?;
         }
         for set in &self.sets {
-            write!(
-                f,
-                "\n{:width$} {:>8} {:>8}",
-                printable(set.name),
-                set.units,
-                set.links
-            )?;
+            write!(f, "\n{:width$} {:>8} {:>8}", printable(set.name), set.units, set.links)?;
         }
         writeln!(
             f,
             "\n\n{:width$} {:>8}  {:21} {:>9} {:>6}  collision  damaged by",
             "prop", "units", "size (m)", "triangles", "pieces"
         )?;
-        for Prop {
-            name,
-            units,
-            size: [x, y, z],
-            triangles,
-            pieces,
-            solid,
-            damaged_by,
-        } in &self.props
+        for Prop { name, units, size: [x, y, z], triangles, pieces, solid, damaged_by } in
+            &self.props
         {
             let (name, size) = (printable(name), format!("{x:.2} x {y:.2} x {z:.2}"));
             let collision = if *solid { "solid" } else { "overlap" };
-            let damaged_by = if damaged_by.is_empty() {
-                "-".into()
-            } else {
-                printable(damaged_by)
-            };
+            let damaged_by = if damaged_by.is_empty() { "-".into() } else { printable(damaged_by) };
             writeln!(
                 f,
                 "{name:width$} {units:>8}  {size:21} {triangles:>9} {pieces:>6}  {collision:9}  {damaged_by}"

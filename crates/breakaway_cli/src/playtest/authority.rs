@@ -50,28 +50,11 @@ impl Authority {
             peer.world.set_hooks(set, hold.clone())?;
             peer.world.apply_generation(set, 1)?;
         }
-        let sets = stage
-            .level
-            .sets
-            .iter()
-            .map(|set| (set.name.clone(), set.units.len() as u32))
-            .collect();
-        peer.journal.note(
-            0.0,
-            Note::Start {
-                level: stage.level.name.clone(),
-                clients,
-                sets,
-            },
-        );
+        let sets =
+            stage.level.sets.iter().map(|set| (set.name.clone(), set.units.len() as u32)).collect();
+        peer.journal.note(0.0, Note::Start { level: stage.level.name.clone(), clients, sets });
         let loose = LooseBodies::new(&mut peer, stage, rng);
-        Ok(Self {
-            peer,
-            seats: vec![Seat::default(); clients],
-            loose,
-            hold,
-            round: 1,
-        })
+        Ok(Self { peer, seats: vec![Seat::default(); clients], loose, hold, round: 1 })
     }
 
     pub fn begin_round(&mut self, round: u32, now: f64) -> Result<(), Failure> {
@@ -94,9 +77,8 @@ impl Authority {
     }
 
     pub fn exchange(&mut self, network: &mut dyn Network, now: f64) -> Result<(), Failure> {
-        for client in (0..self.seats.len())
-            .filter(|&client| network.is_admitted(client))
-            .collect::<Vec<_>>()
+        for client in
+            (0..self.seats.len()).filter(|&client| network.is_admitted(client)).collect::<Vec<_>>()
         {
             let id = ClientId(client as u64);
             if !std::mem::replace(&mut self.seats[client].is_taken, true) {
@@ -105,10 +87,8 @@ impl Authority {
             while let Some((channel, bytes)) = network.receive_up(client) {
                 match channel {
                     Channel::Props => {
-                        let result = self
-                            .peer
-                            .world
-                            .handle_datagram(breakaway::Peer::Client(id), &bytes);
+                        let result =
+                            self.peer.world.handle_datagram(breakaway::Peer::Client(id), &bytes);
                         self.peer.note_failure(now, result);
                     }
                     Channel::Game => self.take_input(client, postcard::from_bytes(&bytes)?, now),
@@ -130,10 +110,7 @@ impl Authority {
             let pose = Pose::new(input.position, input.rotation);
             (seat.last_input, seat.pose) = (Some(input.tick), Some(pose));
             let body = ClientBody::new(car::shape(), car::MASS, pose).by(client as u32);
-            let result = self
-                .peer
-                .world
-                .report_client_body(ClientId(client as u64), body);
+            let result = self.peer.world.report_client_body(ClientId(client as u64), body);
             self.peer.note_failure(now, result);
         }
         if let Some(shot) = input.shot.filter(|shot| seat.last_shot < Some(shot.tick)) {

@@ -23,10 +23,7 @@ pub fn shape() -> Shape {
 
 /// A car's pose when it stands on `ground` and faces along `way`.
 pub fn standing_on(ground: Vector, way: Vector) -> Pose {
-    Pose::from_parts(
-        ground + Vector::Y * HEIGHT,
-        Rotation::from_rotation_y((-way.z).atan2(way.x)),
-    )
+    Pose::from_parts(ground + Vector::Y * HEIGHT, Rotation::from_rotation_y((-way.z).atan2(way.x)))
 }
 
 pub fn core_pose(pose: &Pose) -> breakaway::Pose {
@@ -41,13 +38,9 @@ pub struct Car {
 impl Car {
     pub fn new(physics: &mut PhysicsWorld) -> Self {
         let [x, y, z] = SIZE.map(|length| 0.5 * length);
-        let chassis = RigidBodyBuilder::dynamic()
-            .can_sleep(false)
-            .angular_damping(1.0);
-        let (body, _) = physics.insert(
-            chassis,
-            ColliderBuilder::cuboid(x, y, z).mass(MASS).friction(0.2),
-        );
+        let chassis = RigidBodyBuilder::dynamic().can_sleep(false).angular_damping(1.0);
+        let (body, _) =
+            physics.insert(chassis, ColliderBuilder::cuboid(x, y, z).mass(MASS).friction(0.2));
         let tuning = WheelTuning {
             suspension_stiffness: 40.0,
             suspension_compression: 4.0,

@@ -41,8 +41,7 @@ impl Client {
     ) -> Result<Self, Failure> {
         let mut peer = Peer::new(client_name(index), Role::Client, stage, rng.u64(..))?;
         let driver = Driver::new(&mut peer, stage, near, rng.fork());
-        peer.adapter
-            .set_body_role(driver.car.body, BodyRole::Contact);
+        peer.adapter.set_body_role(driver.car.body, BodyRole::Contact);
         peer.name_body(driver.car.body, index as u32);
         let next_shot = joins_at_tick + rng.u64(TICKS_BETWEEN_SHOTS);
         Ok(Self {
@@ -89,26 +88,18 @@ impl Client {
             return Ok(());
         }
         while let Some(bytes) = network.receive_down(self.index) {
-            let result = self
-                .peer
-                .world
-                .handle_datagram(breakaway::Peer::Authority, &bytes);
+            let result = self.peer.world.handle_datagram(breakaway::Peer::Authority, &bytes);
             self.peer.note_failure(now, result);
         }
         self.peer.update(now);
         if !self.has_caught_up
-            && self
-                .peer
-                .sets
-                .iter()
-                .all(|&set| self.peer.world.is_set_caught_up(set))
+            && self.peer.sets.iter().all(|&set| self.peer.world.is_set_caught_up(set))
         {
             self.has_caught_up = true;
             self.peer.journal.note(now, Note::CaughtUp);
         }
         if tick.is_multiple_of(TICKS_BETWEEN_INPUTS) {
-            self.shot
-                .take_if(|shot| tick > shot.tick + TICKS_TO_REPEAT_A_SHOT);
+            self.shot.take_if(|shot| tick > shot.tick + TICKS_TO_REPEAT_A_SHOT);
             let pose = self.pose();
             let input = Input {
                 tick,

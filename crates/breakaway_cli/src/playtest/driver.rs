@@ -65,12 +65,7 @@ impl Driver {
                 break;
             }
         }
-        (
-            self.chase,
-            self.stuck_for,
-            self.reversing_for,
-            self.lost_for,
-        ) = (None, 0.0, 0.0, 0.0);
+        (self.chase, self.stuck_for, self.reversing_for, self.lost_for) = (None, 0.0, 0.0, 0.0);
     }
 
     pub fn wait(&mut self, peer: &mut Peer) {
@@ -85,16 +80,8 @@ impl Driver {
         let goal = self.chase.map(|(target, _)| stage.middle(target)).or(road);
 
         let speed = self.car.speed();
-        self.stuck_for = if speed.abs() < 1.0 {
-            self.stuck_for + STEP
-        } else {
-            0.0
-        };
-        self.lost_for = if speed > 9.0 && goal.is_some() {
-            0.0
-        } else {
-            self.lost_for + STEP
-        };
+        self.stuck_for = if speed.abs() < 1.0 { self.stuck_for + STEP } else { 0.0 };
+        self.lost_for = if speed > 9.0 && goal.is_some() { 0.0 } else { self.lost_for + STEP };
         self.reversing_for -= STEP;
         if self.stuck_for > BACK_OFF_AFTER {
             (self.reversing_for, self.stuck_for, self.chase) = (1.3, 0.0, None);
@@ -104,11 +91,7 @@ impl Driver {
                 pick(quarry, &mut self.rng).map_or(pose.translation, |target| stage.middle(target));
             return self.start_near(peer, stage, near);
         }
-        let wanted = if self.reversing_for > 0.0 {
-            -8.0
-        } else {
-            self.cruising_speed
-        };
+        let wanted = if self.reversing_for > 0.0 { -8.0 } else { self.cruising_speed };
         self.car.drive(
             &mut peer.physics,
             goal.unwrap_or(pose * Vector::new(10.0, 0.0, 3.0)),
@@ -126,10 +109,8 @@ impl Driver {
 
     fn update_chase(&mut self, peer: &Peer, stage: &Stage, pose: &Pose) {
         let seen_at = |target| pose.inverse_transform_point(stage.middle(target));
-        self.chase = self
-            .chase
-            .map(|(target, time)| (target, time + STEP))
-            .filter(|&(target, time)| {
+        self.chase =
+            self.chase.map(|(target, time)| (target, time + STEP)).filter(|&(target, time)| {
                 let is_passed = seen_at(target).x < 0.0 && seen_at(target).length() < 10.0;
                 time < LONGEST_CHASE && !is_passed && peer.is_standing(target)
             });
@@ -149,19 +130,12 @@ impl Driver {
             ahead.x > 5.0 && ahead.z.abs() < 0.7 * ahead.x && is_by_the_road
         };
         let in_reach: Vec<_> = seen.iter().copied().filter(is_in_reach).collect();
-        let choice = if in_reach.is_empty() && self.leg.is_none() {
-            &seen
-        } else {
-            &in_reach
-        };
+        let choice = if in_reach.is_empty() && self.leg.is_none() { &seen } else { &in_reach };
         self.chase = pick(choice, &mut self.rng).map(|target| (target, 0.0));
     }
 }
 
 /// Whether a car is heavy enough for it. It may still be too slow, which is worth seeing too.
 pub fn is_fair_game(stage: &Stage, target: Target) -> bool {
-    stage
-        .definition(target)
-        .breaks_at
-        .is_some_and(|least| least.mass <= car::MASS)
+    stage.definition(target).breaks_at.is_some_and(|least| least.mass <= car::MASS)
 }

@@ -51,10 +51,7 @@ impl<'a> Game<'a> {
     pub fn new(stage: &'a Stage, options: &'a Options) -> Result<Self, Failure> {
         let (mut rng, count) = (Rng::with_seed(options.seed), usize::from(options.clients));
         let ticks_of_play = (options.seconds * f64::from(RATE)).round() as u64;
-        let quarry: Vec<_> = stage
-            .units()
-            .filter(|&target| is_fair_game(stage, target))
-            .collect();
+        let quarry: Vec<_> = stage.units().filter(|&target| is_fair_game(stage, target)).collect();
         let (mut clients, mut near) = (Vec::new(), Vector::ZERO);
         for index in 0..count {
             if index % CLIENTS_TOGETHER == 0 {
@@ -93,10 +90,7 @@ impl<'a> Game<'a> {
 
     pub fn play(&mut self) -> Result<(), Failure> {
         let style = ProgressStyle::with_template("{wide_bar} {msg:32}")?;
-        let (bar, began) = (
-            ProgressBar::new(self.ticks_of_play).with_style(style),
-            Instant::now(),
-        );
+        let (bar, began) = (ProgressBar::new(self.ticks_of_play).with_style(style), Instant::now());
         let round_trip = self.options.slowest_round_trip();
         // Long enough for all that was sent before to have arrived and been answered.
         let quiet = round_trip + (TICKS_TO_REPEAT_A_SHOT + 1) as f64 / f64::from(RATE);
@@ -130,11 +124,8 @@ impl<'a> Game<'a> {
         let (tick, now) = (self.tick, self.now());
         let is_playing = tick < self.ticks_of_play;
         self.network.advance(now)?;
-        for (index, client) in self
-            .clients
-            .iter_mut()
-            .enumerate()
-            .filter(|(_, client)| client.joins_at_tick <= tick)
+        for (index, client) in
+            self.clients.iter_mut().enumerate().filter(|(_, client)| client.joins_at_tick <= tick)
         {
             if client.joins_at_tick == tick {
                 self.network.join(index)?;
@@ -162,16 +153,9 @@ impl<'a> Game<'a> {
     }
 
     fn frame(&self) -> Frame {
-        let cars = self
-            .clients
-            .iter()
-            .zip(&self.authority.seats)
-            .map(|(client, seat)| {
-                [
-                    (client.joins_at_tick <= self.tick).then(|| car::core_pose(&client.pose())),
-                    seat.pose,
-                ]
-            });
+        let cars = self.clients.iter().zip(&self.authority.seats).map(|(client, seat)| {
+            [(client.joins_at_tick <= self.tick).then(|| car::core_pose(&client.pose())), seat.pose]
+        });
         let sent = |client| {
             self.authority
                 .peer
@@ -179,10 +163,7 @@ impl<'a> Game<'a> {
                 .client_stats(ClientId(client))
                 .map_or(0, |stats| stats.bytes_sent)
         };
-        Frame {
-            cars: cars.collect(),
-            bytes: (0..self.clients.len() as u64).map(sent).collect(),
-        }
+        Frame { cars: cars.collect(), bytes: (0..self.clients.len() as u64).map(sent).collect() }
     }
 
     fn is_settled(&self) -> bool {
@@ -193,10 +174,8 @@ impl<'a> Game<'a> {
     /// The units whose shown or confirmed level on some client is not the authority's.
     pub fn mismatched_units(&self) -> impl Iterator<Item = Target> {
         (0..self.stage.level.sets.len()).flat_map(move |set| {
-            let all: Vec<&Units> = self
-                .peers()
-                .filter_map(|peer| peer.world.units(peer.sets[set]).ok())
-                .collect();
+            let all: Vec<&Units> =
+                self.peers().filter_map(|peer| peer.world.units(peer.sets[set]).ok()).collect();
             let count = self.stage.level.sets[set].units.len() as u32;
             let differs = move |&unit: &u32| {
                 let level = all[0].confirmed_unit_level(unit);
@@ -204,9 +183,7 @@ impl<'a> Game<'a> {
                     units.unit_level(unit) != level || units.confirmed_unit_level(unit) != level
                 })
             };
-            (0..count)
-                .filter(differs)
-                .map(move |unit| Target { set, unit })
+            (0..count).filter(differs).map(move |unit| Target { set, unit })
         })
     }
 }

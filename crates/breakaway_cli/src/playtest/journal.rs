@@ -47,11 +47,7 @@ pub struct Journal {
 
 impl Journal {
     fn push(&mut self, now: f64, place: Option<Place>, entry: Entry) {
-        self.lines.push(Line {
-            time: (now * 1e3).round() / 1e3,
-            place,
-            entry,
-        });
+        self.lines.push(Line { time: (now * 1e3).round() / 1e3, place, entry });
     }
 
     pub fn note(&mut self, now: f64, note: Note) {
@@ -86,19 +82,14 @@ impl Journal {
                 Event::UnitLevelChanged(change) => self.changed(world, now, &change),
                 Event::UnitsRaised(raised) => self.raised(world, now, &raised),
                 Event::Claim(claim) => self.claimed(world, now, peer, &claim),
-                Event::Problem(problem) => self.note(
-                    now,
-                    Note::Problem {
-                        message: problem.to_string(),
-                    },
-                ),
+                Event::Problem(problem) => {
+                    self.note(now, Note::Problem { message: problem.to_string() })
+                }
                 _ => {}
             }
         }
         let is_over = |&mut (set, unit): &mut (SetId, u32)| {
-            world
-                .units(set)
-                .is_ok_and(|units| !units.is_unit_predicted(unit))
+            world.units(set).is_ok_and(|units| !units.is_unit_predicted(unit))
         };
         for unit in self.predicted.extract_if(.., is_over).collect::<Vec<_>>() {
             self.note_on(world, now, unit, Note::PredictionConfirmed);
@@ -108,10 +99,7 @@ impl Journal {
     fn changed(&mut self, world: &World, now: f64, change: &UnitLevelChanged) {
         let (set, unit) = (change.set, change.unit);
         self.predicted.retain(|&other| other != (set, unit));
-        let definition = world
-            .prop_set(set)
-            .ok()
-            .and_then(|set| set.unit_definition(unit));
+        let definition = world.prop_set(set).ok().and_then(|set| set.unit_definition(unit));
         let is_broken =
             definition.is_some_and(|definition| change.new_level >= definition.max_level());
         match change.cause {
@@ -127,19 +115,13 @@ impl Journal {
             new: change.new_level,
             cause: change.cause.as_str().to_owned(),
             plays: change.plays,
-            by: change
-                .impact
-                .and_then(|impact| impact.instigator)
-                .map(name_of),
+            by: change.impact.and_then(|impact| impact.instigator).map(name_of),
         });
         self.push(now, place(world, set, unit), entry);
     }
 
     fn raised(&mut self, world: &World, now: f64, raised: &UnitsRaised) {
-        let by = raised
-            .impact
-            .instigator
-            .map_or("nobody".to_owned(), name_of);
+        let by = raised.impact.instigator.map_or("nobody".to_owned(), name_of);
         let through = match raised.source {
             RaiseSource::AnyBody(_) => {
                 self.counts.any_body_breaks += 1;
@@ -157,10 +139,8 @@ impl Journal {
         // No set has a hook that gathers units, so all but the first followed a link.
         for (index, &unit) in raised.units.iter().enumerate() {
             self.counts.linked_breaks += u64::from(index > 0);
-            let definition = world
-                .prop_set(raised.set)
-                .ok()
-                .and_then(|set| set.unit_definition(unit));
+            let definition =
+                world.prop_set(raised.set).ok().and_then(|set| set.unit_definition(unit));
             let prop = definition.map_or_else(String::new, |definition| definition.name.clone());
             let note = Note::Raised {
                 prop,
@@ -179,21 +159,11 @@ impl Journal {
             ClaimStatus::Refused(reason) => format!("refused: {reason}"),
             other => format!("{other:?}"),
         };
-        let by = claim
-            .client
-            .map_or(peer.to_owned(), |client| client_name(client.0 as usize));
-        self.note_on(
-            world,
-            now,
-            (claim.set, claim.unit),
-            Note::Claim { by, status },
-        );
+        let by = claim.client.map_or(peer.to_owned(), |client| client_name(client.0 as usize));
+        self.note_on(world, now, (claim.set, claim.unit), Note::Claim { by, status });
     }
 }
 
 fn place(world: &World, set: SetId, unit: u32) -> Option<Place> {
-    Some(Place {
-        set: world.set_name(set).ok()?.to_owned(),
-        unit,
-    })
+    Some(Place { set: world.name_of(set).ok()?.to_owned(), unit })
 }

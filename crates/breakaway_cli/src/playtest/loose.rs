@@ -71,25 +71,11 @@ impl LooseBodies {
             let collider =
                 ColliderBuilder::capsule_y(0.5 * WALKER_HEIGHT - WALKER_RADIUS, WALKER_RADIUS)
                     .mass(WALKER_MASS);
-            let body = add(
-                RigidBodyBuilder::kinematic_position_based(),
-                collider,
-                FIRST_WALKER + index,
-            );
-            Walker {
-                body,
-                goal: Vector::ZERO,
-                speed: 0.0,
-                seconds_left: 0.0,
-            }
+            let body =
+                add(RigidBodyBuilder::kinematic_position_based(), collider, FIRST_WALKER + index);
+            Walker { body, goal: Vector::ZERO, speed: 0.0, seconds_left: 0.0 }
         });
-        Self {
-            rng,
-            walkers: walkers.collect(),
-            flagged,
-            linking,
-            crates,
-        }
+        Self { rng, walkers: walkers.collect(), flagged, linking, crates }
     }
 
     pub fn act(&mut self, peer: &mut Peer, stage: &Stage, tick: u64) {
@@ -113,11 +99,8 @@ impl LooseBodies {
         with_links: bool,
         height: f32,
     ) -> Option<(Target, Vector, Vector)> {
-        let choice = if with_links && !self.linking.is_empty() {
-            &self.linking
-        } else {
-            &self.flagged
-        };
+        let choice =
+            if with_links && !self.linking.is_empty() { &self.linking } else { &self.flagged };
         (0..10).find_map(|_| {
             let (target, way) = (pick(choice, &mut self.rng)?, any_way(&mut self.rng));
             let start = stage.on_ground(stage.middle(target)) - way * RUN_UP
@@ -145,15 +128,8 @@ impl LooseBodies {
         body.set_enabled(true);
         body.set_position(rapier3d::prelude::Pose::from_translation(start), true);
         body.set_angvel(Vector::ZERO, true);
-        body.set_linvel(
-            way * (least.speed + 7.0 + 5.0 * self.rng.f32()) + Vector::Y,
-            true,
-        );
-        let mass = if count % 5 == 4 {
-            0.7 * least.mass
-        } else {
-            1.5 * least.mass + 20.0
-        };
+        body.set_linvel(way * (least.speed + 7.0 + 5.0 * self.rng.f32()) + Vector::Y, true);
+        let mass = if count % 5 == 4 { 0.7 * least.mass } else { 1.5 * least.mass + 20.0 };
         peer.physics.colliders[body.colliders()[0]].set_mass(mass.max(1.0));
         body.recompute_mass_properties_from_colliders(&peer.physics.colliders);
     }
@@ -173,14 +149,10 @@ impl LooseBodies {
 impl Walker {
     fn walk(&self, peer: &mut Peer) {
         let pose = *peer.physics.bodies[self.body].position();
-        let desired = (self.goal - pose.translation)
-            .with_y(0.0)
-            .clamp_length_max(self.speed * STEP);
-        peer.adapter
-            .clear_way(&mut peer.world, &mut peer.physics, self.body, desired);
-        let queries = peer
-            .physics
-            .query_pipeline_with_filter(QueryFilter::only_fixed());
+        let desired =
+            (self.goal - pose.translation).with_y(0.0).clamp_length_max(self.speed * STEP);
+        peer.adapter.clear_way(&mut peer.world, &mut peer.physics, self.body, desired);
+        let queries = peer.physics.query_pipeline_with_filter(QueryFilter::only_fixed());
         let shape = Capsule::new_y(0.5 * WALKER_HEIGHT - WALKER_RADIUS, WALKER_RADIUS);
         let moved = KinematicCharacterController::default().move_shape(
             STEP,

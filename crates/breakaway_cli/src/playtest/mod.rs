@@ -53,17 +53,12 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Outcome, Failure> {
     args.options.check()?;
     let stage = match &args.level {
-        Some(path) => Stage::new(
-            Level::load_from(&DiskFiles, path, &LoadOptions::SERVER)?,
-            Vec::new(),
-        ),
+        Some(path) => {
+            Stage::new(Level::load_from(&DiskFiles, path, &LoadOptions::SERVER)?, Vec::new())
+        }
         None => Stage::town(),
     };
-    stage
-        .level
-        .warnings
-        .iter()
-        .for_each(|warning| output::report("warning", warning));
+    stage.level.warnings.iter().for_each(|warning| output::report("warning", warning));
     prepare_outputs(args)?;
 
     let mut game = Game::new(&stage, &args.options)?;
@@ -79,9 +74,7 @@ pub fn run(args: &Args) -> Result<Outcome, Failure> {
         write_logs(dir, &game)?;
     }
     if let Some(path) = &args.report {
-        output::write_file(path, &stage.level.files, |file| {
-            report::write(file, &game, &summary)
-        })?;
+        output::write_file(path, &stage.level.files, |file| report::write(file, &game, &summary))?;
     }
     Ok(summary.outcome())
 }
@@ -94,15 +87,10 @@ fn prepare_outputs(args: &Args) -> Result<(), Failure> {
         })?;
     }
     match &args.report {
-        Some(path) if path.is_dir() => Err(Failure::in_file(
-            path,
-            "it is a folder; name the report's file",
-        )),
-        Some(path)
-            if !std::path::absolute(path)?
-                .parent()
-                .is_some_and(Path::is_dir) =>
-        {
+        Some(path) if path.is_dir() => {
+            Err(Failure::in_file(path, "it is a folder; name the report's file"))
+        }
+        Some(path) if !std::path::absolute(path)?.parent().is_some_and(Path::is_dir) => {
             Err(Failure::in_file(path, "its folder does not exist"))
         }
         _ => Ok(()),

@@ -66,10 +66,7 @@ impl Options {
 
 fn up_to(most: f64) -> impl Fn(&str) -> Result<f64, String> + Clone {
     move |text| {
-        let number = text
-            .parse()
-            .ok()
-            .filter(|number| (0.0..=most).contains(number));
+        let number = text.parse().ok().filter(|number| (0.0..=most).contains(number));
         number.ok_or_else(|| format!("it must be a number from 0 to {most}"))
     }
 }

@@ -69,33 +69,22 @@ impl Peer {
     /// All peers are honest here, so a call that the library refuses is a fault of the run.
     pub fn note_failure(&mut self, now: f64, result: Result<(), Error>) {
         if let Err(error) = result {
-            self.journal.note(
-                now,
-                Note::Problem {
-                    message: error.to_string(),
-                },
-            );
+            self.journal.note(now, Note::Problem { message: error.to_string() });
         }
     }
 
     pub fn target(&self, set: SetId, unit: u32) -> Option<Target> {
-        Some(Target {
-            set: *self.set_indices.get(&set)?,
-            unit,
-        })
+        Some(Target { set: *self.set_indices.get(&set)?, unit })
     }
 
     pub fn is_standing(&self, target: Target) -> bool {
-        self.world
-            .prop_set(self.sets[target.set])
-            .is_ok_and(|set| !set.is_unit_broken(target.unit))
+        self.world.prop_set(self.sets[target.set]).is_ok_and(|set| !set.is_unit_broken(target.unit))
     }
 
     pub fn standing_near(&self, point: Vector, reach: f32) -> Vec<Target> {
         let mut near = Vec::new();
         let region = Aabb::from_center_size(point.to_array(), [2.0 * reach; 3]);
-        self.world
-            .for_each_unit_near(region, |part| near.extend(self.target(part.set, part.unit)));
+        self.world.for_each_unit_near(region, |part| near.extend(self.target(part.set, part.unit)));
         near.retain(|&target| self.is_standing(target));
         near
     }

@@ -48,19 +48,13 @@ impl Roads {
     /// How far along a leg the nearest place to `point` is, and the leg's length.
     fn progress(&self, leg: Leg, point: Vector) -> (f32, f32) {
         let (way, length) = (self.points[leg.to] - self.points[leg.from]).normalize_and_length();
-        (
-            (point - self.points[leg.from]).dot(way).clamp(0.0, length),
-            length,
-        )
+        ((point - self.points[leg.from]).dot(way).clamp(0.0, length), length)
     }
 
     /// The place on a leg that is `ahead` metres on from the one nearest to `point`, or its end.
     pub fn along(&self, leg: Leg, point: Vector, ahead: f32) -> Vector {
         let (done, length) = self.progress(leg, point);
-        self.points[leg.from].lerp(
-            self.points[leg.to],
-            ((done + ahead) / length).clamp(0.0, 1.0),
-        )
+        self.points[leg.from].lerp(self.points[leg.to], ((done + ahead) / length).clamp(0.0, 1.0))
     }
 
     pub fn left_of(&self, leg: Leg, point: Vector) -> f32 {
@@ -76,26 +70,13 @@ impl Roads {
             .flat_map(|(from, all)| all.iter().map(move |&to| Leg { from, to }));
         let distance = |leg: Leg| self.along(leg, point, 0.0).distance_squared(point);
         let leg = legs.min_by(|&a, &b| distance(a).total_cmp(&distance(b)))?;
-        Some(if rng.bool() {
-            leg
-        } else {
-            Leg {
-                from: leg.to,
-                to: leg.from,
-            }
-        })
+        Some(if rng.bool() { leg } else { Leg { from: leg.to, to: leg.from } })
     }
 
     /// Any leg on from this one; back only at a dead end.
     pub fn after(&self, leg: Leg, rng: &mut Rng) -> Leg {
-        let onward: Vec<_> = self.neighbours[leg.to]
-            .iter()
-            .copied()
-            .filter(|&to| to != leg.from)
-            .collect();
-        Leg {
-            from: leg.to,
-            to: rng.choice(onward).unwrap_or(leg.from),
-        }
+        let onward: Vec<_> =
+            self.neighbours[leg.to].iter().copied().filter(|&to| to != leg.from).collect();
+        Leg { from: leg.to, to: rng.choice(onward).unwrap_or(leg.from) }
     }
 }

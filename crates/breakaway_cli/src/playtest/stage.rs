@@ -29,20 +29,13 @@ pub struct Stage {
 
 impl Stage {
     pub fn town() -> Self {
-        let walls = breakaway_town::scenery()
-            .into_iter()
-            .filter_map(|scenery| scenery.collider);
+        let walls = breakaway_town::scenery().into_iter().filter_map(|scenery| scenery.collider);
         Self::new(breakaway_town::level_without_pieces(), walls.collect())
     }
 
     pub fn new(level: Level, walls: Vec<Aabb>) -> Self {
         let roads = Roads::new(&level.routes);
-        let mut stage = Self {
-            level,
-            walls,
-            roads,
-            ground: 0.0,
-        };
+        let mut stage = Self { level, walls, roads, ground: 0.0 };
         let mut heights: Vec<_> = stage.units().map(|target| stage.foot(target).y).collect();
         heights.sort_unstable_by(f32::total_cmp);
         stage.ground = heights.get(heights.len() / 2).copied().unwrap_or(0.0);
@@ -80,9 +73,7 @@ impl Stage {
     }
 
     pub fn placement(&self, target: Target) -> breakaway::Placement {
-        self.unit(target)
-            .placement
-            .within(&self.level.sets[target.set].origin)
+        self.unit(target).placement.within(&self.level.sets[target.set].origin)
     }
 
     fn foot(&self, target: Target) -> Vector {
@@ -92,9 +83,7 @@ impl Stage {
     /// The middle of its first hit box.
     pub fn middle(&self, target: Target) -> Vector {
         let hit_box = self.definition(target).hit_boxes_at(0)[0];
-        self.placement(target)
-            .transform_point(hit_box.center())
-            .into()
+        self.placement(target).transform_point(hit_box.center()).into()
     }
 
     pub fn on_ground(&self, point: Vector) -> Vector {

@@ -44,10 +44,7 @@ impl Summary {
         let (authority, level) = (&game.authority.peer, &game.stage.level);
         let served = authority.world.stats();
         let of_clients = |figure: fn(Stats) -> u64| {
-            game.clients
-                .iter()
-                .map(|client| figure(client.peer.world.stats()))
-                .sum()
+            game.clients.iter().map(|client| figure(client.peer.world.stats())).sum()
         };
         let late_lines = game
             .clients
@@ -68,10 +65,7 @@ impl Summary {
             claims_refused: served.claims_refused,
             mismatched_units: game.mismatched_units().count(),
             late_catch_ups: late_lines
-                .filter(|line| {
-                    line.change()
-                        .is_some_and(|(_, change)| change.cause == "caught_up")
-                })
+                .filter(|line| line.change().is_some_and(|(_, change)| change.cause == "caught_up"))
                 .count(),
             old_breaks_played: 0,
             breaks_played_twice: 0,
@@ -91,18 +85,15 @@ impl Summary {
 
     fn find_faults(&mut self, game: &Game) {
         if let Some(first) = game.mismatched_units().next() {
-            let (count, set) = (
-                counted(self.mismatched_units, "unit"),
-                &game.stage.level.sets[first.set].name,
-            );
+            let (count, set) =
+                (counted(self.mismatched_units, "unit"), &game.stage.level.sets[first.set].name);
             self.faults.push(format!(
                 "peers differ in {count}, such as unit {} of set `{set}`",
                 first.unit
             ));
         }
         let absent = game.clients.iter().filter(|client| !client.has_caught_up);
-        self.faults
-            .extend(absent.map(|client| format!("{} never caught up", client.peer.name)));
+        self.faults.extend(absent.map(|client| format!("{} never caught up", client.peer.name)));
         let raises = Raises::of(&game.authority.peer.journal.lines);
         for peer in game.peers() {
             for play in raises.bad_plays(&peer.name, &peer.journal.lines) {
@@ -114,8 +105,7 @@ impl Summary {
             }
             for line in &peer.journal.lines {
                 if let Entry::Note(Note::Problem { message }) = &line.entry {
-                    self.faults
-                        .push(format!("{} at {:.2} s: {message}", peer.name, line.time));
+                    self.faults.push(format!("{} at {:.2} s: {message}", peer.name, line.time));
                 }
             }
         }
@@ -126,11 +116,7 @@ impl Summary {
     }
 
     pub fn outcome(&self) -> Outcome {
-        if self.faults.is_empty() {
-            Outcome::Fine
-        } else {
-            Outcome::Fault
-        }
+        if self.faults.is_empty() { Outcome::Fine } else { Outcome::Fault }
     }
 }
 
@@ -141,10 +127,8 @@ fn percent(part: u64, whole: u64) -> f64 {
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (options, counts) = (&self.options, &self.counts);
-        let (clients, rounds) = (
-            counted(options.clients.into(), "client"),
-            counted(options.rounds as usize, "round"),
-        );
+        let (clients, rounds) =
+            (counted(options.clients.into(), "client"), counted(options.rounds as usize, "round"));
         writeln!(
             f,
             "{}: {}, {clients} ({} late), {} s in {rounds}, seed {}",
@@ -154,11 +138,8 @@ impl fmt::Display for Summary {
             options.seconds,
             options.seed
         )?;
-        let network = if options.simulated {
-            "Simulated network"
-        } else {
-            "Encrypted UDP on loopback"
-        };
+        let network =
+            if options.simulated { "Simulated network" } else { "Encrypted UDP on loopback" };
         let loss = (options.loss * 1e4).round() / 100.0;
         writeln!(
             f,
@@ -178,11 +159,7 @@ impl fmt::Display for Summary {
                     counts.linked_breaks, counts.any_body_breaks
                 ),
             ),
-            (
-                "hits",
-                counts.hit_raises,
-                "units raised by shots and explosions".to_owned(),
-            ),
+            ("hits", counts.hit_raises, "units raised by shots and explosions".to_owned()),
             ("respawns", counts.respawns, String::new()),
             (
                 "predictions",
@@ -216,11 +193,7 @@ impl fmt::Display for Summary {
                 ),
             ),
         ] {
-            writeln!(
-                f,
-                "{}",
-                format!("  {name:17}{figure:>8}  {detail}").trim_end()
-            )?;
+            writeln!(f, "{}", format!("  {name:17}{figure:>8}  {detail}").trim_end())?;
         }
         if self.faults.is_empty() {
             return write!(
@@ -229,9 +202,7 @@ impl fmt::Display for Summary {
             );
         }
         write!(f, "\nFAILED:")?;
-        self.faults
-            .iter()
-            .try_for_each(|fault| write!(f, "\n  {fault}"))
+        self.faults.iter().try_for_each(|fault| write!(f, "\n  {fault}"))
     }
 }
 
@@ -262,22 +233,14 @@ mod tests {
             let summary = Summary::of(&game);
             (
                 summary.outcome(),
-                [
-                    summary.mismatched_units,
-                    summary.old_breaks_played,
-                    summary.breaks_played_twice,
-                ],
+                [summary.mismatched_units, summary.old_breaks_played, summary.breaks_played_twice],
             )
         };
         assert_eq!(spoilt(|_| {}), (Outcome::Fine, [0, 0, 0]));
 
         let (outcome, [mismatched, ..]) = spoilt(|game| {
             let peer = &mut game.clients[0].peer;
-            let intact = game
-                .stage
-                .units()
-                .find(|&target| peer.is_standing(target))
-                .unwrap();
+            let intact = game.stage.units().find(|&target| peer.is_standing(target)).unwrap();
             peer.world
                 .try_break_local(peer.sets[intact.set], intact.unit, Impact::default())
                 .unwrap();
@@ -285,15 +248,12 @@ mod tests {
         assert!(outcome == Outcome::Fault && mismatched > 0);
 
         let play_a_catch_up = |game: &mut Game| {
-            let change = game.clients[1]
-                .peer
-                .journal
-                .lines
-                .iter_mut()
-                .find_map(|line| match &mut line.entry {
+            let change = game.clients[1].peer.journal.lines.iter_mut().find_map(|line| {
+                match &mut line.entry {
                     Entry::Change(change) if change.cause == "caught_up" => Some(change),
                     _ => None,
-                });
+                }
+            });
             change.unwrap().plays = true;
         };
         assert_eq!(spoilt(play_a_catch_up), (Outcome::Fault, [0, 1, 0]));

@@ -65,12 +65,10 @@ impl<'a> Raises<'a> {
         let (mut units, mut bad) = (BTreeMap::<_, Seen>::new(), Vec::new());
         for (time, place, change) in changes(log) {
             let seen = units.entry(place).or_default();
-            let raises = self.0.get(place).map_or(0, |times| {
-                times
-                    .iter()
-                    .filter(|at| (joined..=time).contains(*at))
-                    .count()
-            });
+            let raises = self
+                .0
+                .get(place)
+                .map_or(0, |times| times.iter().filter(|at| (joined..=time).contains(*at)).count());
             let is_confirmed = change.plays && change.cause != "predicted";
             seen.confirmed_plays += usize::from(is_confirmed);
             let repeats_prediction = change.by.as_deref() == Some(peer)
@@ -86,11 +84,8 @@ impl<'a> Raises<'a> {
                 _ => None,
             };
             bad.extend(fault.map(|fault| BadPlay { fault, time, place }));
-            seen.level = if change.new < change.old {
-                change.new
-            } else {
-                seen.level.max(change.new)
-            };
+            seen.level =
+                if change.new < change.old { change.new } else { seen.level.max(change.new) };
             seen.rolled_back = (change.cause == "rolled_back").then_some((time, change.old));
         }
         bad
@@ -98,10 +93,7 @@ impl<'a> Raises<'a> {
 }
 
 fn changes(log: &[Line]) -> impl Iterator<Item = (f64, &Place, &Change)> {
-    log.iter().filter_map(|line| {
-        line.change()
-            .map(|(place, change)| (line.time, place, change))
-    })
+    log.iter().filter_map(|line| line.change().map(|(place, change)| (line.time, place, change)))
 }
 
 #[cfg(test)]
@@ -110,11 +102,7 @@ mod tests {
 
     /// Each change is a time, the new level and its cause; a raise plays unless it is caught up.
     fn log(joined: f64, changes: &[(f64, u8, &str)]) -> Vec<Line> {
-        let mut lines = vec![Line {
-            time: joined,
-            place: None,
-            entry: Entry::Note(Note::Joined),
-        }];
+        let mut lines = vec![Line { time: joined, place: None, entry: Entry::Note(Note::Joined) }];
         let mut old = 0;
         for &(time, new, cause) in changes {
             let plays = matches!(cause, "predicted" | "confirmed");
@@ -127,10 +115,7 @@ mod tests {
             };
             lines.push(Line {
                 time,
-                place: Some(Place {
-                    set: "fence".to_owned(),
-                    unit: 7,
-                }),
+                place: Some(Place { set: "fence".to_owned(), unit: 7 }),
                 entry: Entry::Change(change),
             });
             old = new;
@@ -139,14 +124,8 @@ mod tests {
     }
 
     fn faults(joined: f64, changes: &[(f64, u8, &str)]) -> Vec<Fault> {
-        let authority = log(
-            0.0,
-            &[
-                (2.0, 1, "confirmed"),
-                (12.0, 0, "respawned"),
-                (14.0, 1, "confirmed"),
-            ],
-        );
+        let authority =
+            log(0.0, &[(2.0, 1, "confirmed"), (12.0, 0, "respawned"), (14.0, 1, "confirmed")]);
         Raises::of(&authority)
             .bad_plays("client-0", &log(joined, changes))
             .iter()
@@ -157,25 +136,11 @@ mod tests {
     #[test]
     fn each_break_may_play_once() {
         assert_eq!(
-            faults(
-                0.0,
-                &[
-                    (1.9, 1, "predicted"),
-                    (12.1, 0, "respawned"),
-                    (14.1, 1, "confirmed")
-                ]
-            ),
+            faults(0.0, &[(1.9, 1, "predicted"), (12.1, 0, "respawned"), (14.1, 1, "confirmed")]),
             []
         );
         assert_eq!(
-            faults(
-                5.0,
-                &[
-                    (5.2, 1, "caught_up"),
-                    (12.1, 0, "respawned"),
-                    (14.1, 1, "confirmed")
-                ]
-            ),
+            faults(5.0, &[(5.2, 1, "caught_up"), (12.1, 0, "respawned"), (14.1, 1, "confirmed")]),
             []
         );
     }
@@ -189,16 +154,8 @@ mod tests {
     fn a_second_play_is_found_by_whatever_route() {
         for changes in [
             &[(1.9, 1, "predicted"), (2.1, 1, "confirmed")][..],
-            &[
-                (2.1, 1, "confirmed"),
-                (2.2, 0, "respawned"),
-                (2.3, 1, "confirmed"),
-            ],
-            &[
-                (0.6, 1, "predicted"),
-                (2.1, 0, "rolled_back"),
-                (2.2, 1, "confirmed"),
-            ],
+            &[(2.1, 1, "confirmed"), (2.2, 0, "respawned"), (2.3, 1, "confirmed")],
+            &[(0.6, 1, "predicted"), (2.1, 0, "rolled_back"), (2.2, 1, "confirmed")],
         ] {
             assert_eq!(faults(0.0, changes), [Fault::Twice], "{changes:?}");
         }

@@ -23,14 +23,8 @@ pub fn aim(peer: &Peer, stage: &Stage, muzzle: Vector, tick: u64, rng: &mut Rng)
     let wanted = pick(&seen, rng)?;
     let response = rng.choice(&stage.definition(wanted).hit_responses)?;
     let direction = (stage.middle(wanted) - muzzle).try_normalize()?.to_array();
-    let struck = peer
-        .world
-        .cast_ray(muzzle.to_array(), direction, 2.0 * RANGE)?;
-    let any_kind = if rng.u8(..3) == 0 {
-        EXPLOSION
-    } else {
-        "bullet"
-    };
+    let struck = peer.world.cast_ray(muzzle.to_array(), direction, 2.0 * RANGE)?;
+    let any_kind = if rng.u8(..3) == 0 { EXPLOSION } else { "bullet" };
     Some(Shot {
         tick,
         target: peer.target(struck.set, struck.unit)?,
@@ -42,10 +36,7 @@ pub fn aim(peer: &Peer, stage: &Stage, muzzle: Vector, tick: u64, rng: &mut Rng)
 }
 
 pub fn land(peer: &mut Peer, shot: &Shot, shooter: u32, now: f64) -> Result<(), Error> {
-    let (set, unit) = (
-        *peer.sets.get(shot.target.set).ok_or(Error::StaleSet)?,
-        shot.target.unit,
-    );
+    let (set, unit) = (*peer.sets.get(shot.target.set).ok_or(Error::StaleSet)?, shot.target.unit);
     let (world, is_authority) = (&mut peer.world, peer.role == Role::Authority);
     let before = world.units(set)?.unit_level(unit);
     if shot.kind == EXPLOSION {
@@ -68,12 +59,8 @@ pub fn land(peer: &mut Peer, shot: &Shot, shooter: u32, now: f64) -> Result<(), 
         }?;
     }
     let raised = world.units(set)?.unit_level(unit) > before;
-    let note = Note::Hit {
-        by: name_of(shooter),
-        hit: shot.kind.clone(),
-        strength: shot.strength,
-        raised,
-    };
+    let note =
+        Note::Hit { by: name_of(shooter), hit: shot.kind.clone(), strength: shot.strength, raised };
     peer.journal.note_on(&peer.world, now, (set, unit), note);
     peer.journal.take_events(&mut peer.world, &peer.name, now);
     Ok(())

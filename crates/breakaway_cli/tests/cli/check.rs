@@ -7,27 +7,17 @@ fn a_sound_level_is_summed_up_and_its_units_are_written() {
     let folder = Folder::with_sample();
     let run = folder.run("check level.toml --strict --units units.csv");
     assert_eq!((run.code, run.stderr.as_str()), (0, ""));
-    assert!(
-        run.stdout.starts_with("Harbour road: 24 units in 3 sets"),
-        "{run:?}"
-    );
+    assert!(run.stdout.starts_with("Harbour road: 24 units in 3 sets"), "{run:?}");
 
     let table = String::from_utf8(folder.read("units.csv")).unwrap();
     let lines: Vec<&str> = table.lines().collect();
     assert_eq!(
         (lines.len(), lines[0]),
-        (
-            25,
-            "set,unit,definition,min_x,min_y,min_z,max_x,max_y,max_z"
-        )
+        (25, "set,unit,definition,min_x,min_y,min_z,max_x,max_y,max_z")
     );
     let bounds = lines[7].strip_prefix("fences,1,panel,").unwrap().split(',');
     for (found, expected) in bounds.zip([99.975, 0.0, -52.0, 100.025, 1.0, -50.0]) {
-        assert!(
-            (found.parse::<f32>().unwrap() - expected).abs() < 1e-3,
-            "{}",
-            lines[7]
-        );
+        assert!((found.parse::<f32>().unwrap() - expected).abs() < 1e-3, "{}", lines[7]);
     }
 }
 
@@ -37,10 +27,7 @@ fn warnings_go_to_standard_error_or_the_json_and_fail_only_a_strict_check() {
     folder.edit("furniture.csv", "-1203.125,0.25,4.5", "1.5,0,-2.25");
     let run = folder.run("check level.toml");
     assert!(
-        run.code == 0
-            && run
-                .stderr
-                .starts_with("warning: units on top of each other"),
+        run.code == 0 && run.stderr.starts_with("warning: units on top of each other"),
         "{run:?}"
     );
     assert_eq!(folder.run("check level.toml --strict").code, 1);
@@ -62,36 +49,11 @@ fn warnings_go_to_standard_error_or_the_json_and_fail_only_a_strict_check() {
 #[test]
 fn bad_input_names_the_file_the_place_and_the_cause_and_keeps_the_old_output() {
     let faults: [(_, _, _, &[&str]); 5] = [
-        (
-            "level.toml",
-            "furniture.csv",
-            "gone.csv",
-            &["line 8", "gone.csv"],
-        ),
-        (
-            "furniture.csv",
-            "marker",
-            "markr",
-            &["row 6", "did you mean `marker`?"],
-        ),
-        (
-            "props.toml",
-            "respawn_after",
-            "respawn",
-            &["line 9", "did you mean `respawn_after`?"],
-        ),
-        (
-            "furniture.csv",
-            "2400.5",
-            "NaN",
-            &["row 6, column `x`", "NaN"],
-        ),
-        (
-            "quay.gltf",
-            "[\"leaf\"]",
-            "[99]",
-            &["node 2", "out of range"],
-        ),
+        ("level.toml", "furniture.csv", "gone.csv", &["line 8", "gone.csv"]),
+        ("furniture.csv", "marker", "markr", &["row 6", "did you mean `marker`?"]),
+        ("props.toml", "respawn_after", "respawn", &["line 9", "did you mean `respawn_after`?"]),
+        ("furniture.csv", "2400.5", "NaN", &["row 6, column `x`", "NaN"]),
+        ("quay.gltf", "[\"leaf\"]", "[99]", &["node 2", "out of range"]),
     ];
     for (file, from, to, words) in faults {
         let folder = Folder::with_sample();
@@ -113,9 +75,7 @@ fn bad_usage_is_refused_and_no_input_is_overwritten() {
         .run("check level.toml --units nowhere/units.csv")
         .assert_refused(&["nowhere/units.csv", "folder"]);
     let table = folder.read("furniture.csv");
-    folder
-        .run("check level.toml --units meshes/../furniture.csv")
-        .assert_refused(&["input"]);
+    folder.run("check level.toml --units meshes/../furniture.csv").assert_refused(&["input"]);
     assert_eq!(folder.read("furniture.csv"), table);
 }
 
@@ -133,20 +93,8 @@ fn an_output_keeps_its_link_and_permissions_and_may_be_standard_output() {
     assert!(
         folder.path("link.csv").is_symlink() && folder.read("real.csv").starts_with(b"set,unit")
     );
-    assert_eq!(
-        fs::metadata(folder.path("real.csv"))
-            .unwrap()
-            .permissions()
-            .mode()
-            & 0o777,
-        0o640
-    );
-    assert!(
-        folder
-            .run("check level.toml --units /dev/stdout")
-            .stdout
-            .starts_with("set,unit")
-    );
+    assert_eq!(fs::metadata(folder.path("real.csv")).unwrap().permissions().mode() & 0o777, 0o640);
+    assert!(folder.run("check level.toml --units /dev/stdout").stdout.starts_with("set,unit"));
 }
 
 #[test]

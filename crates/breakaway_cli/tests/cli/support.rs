@@ -44,11 +44,8 @@ impl Folder {
     /// Runs the program with these arguments, which have spaces between them.
     pub fn run(&self, arguments: &str) -> Run {
         let mut command = Command::new(env!("CARGO_BIN_EXE_breakaway"));
-        let output = command
-            .args(arguments.split(' '))
-            .current_dir(self.0.path())
-            .output()
-            .unwrap();
+        let output =
+            command.args(arguments.split(' ')).current_dir(self.0.path()).output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
         Run {
             code: output.status.code().unwrap(),

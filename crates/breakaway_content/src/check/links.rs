@@ -15,20 +15,14 @@ const FAR_LINK: f32 = 30.0;
 pub fn check_links(level: &Level, set: &LevelSet, found: &mut Warnings) {
     let mut is_linked_to = vec![false; set.units.len()];
     for source in Standing::all_in(level, set) {
-        for target in source
-            .unit
-            .linked_units
-            .iter()
-            .filter_map(|&target| Standing::new(level, set, target))
+        for target in
+            source.unit.linked_units.iter().filter_map(|&target| Standing::new(level, set, target))
         {
             is_linked_to[target.index as usize] = true;
             let distance = gap(&source.bounds(), &target.bounds());
             if distance > FAR_LINK {
                 let example = || {
-                    format!(
-                        "{} links to {target}, {distance:.0} m away",
-                        source.with_position()
-                    )
+                    format!("{} links to {target}, {distance:.0} m away", source.with_position())
                 };
                 found.add(WarningKind::FarLink, "links to a unit far away", example);
             }
@@ -39,10 +33,7 @@ pub fn check_links(level: &Level, set: &LevelSet, found: &mut Warnings) {
     let heads = Standing::all_in(level, set).filter(|unit| !is_linked_to[unit.index as usize]);
     let others = Standing::all_in(level, set).filter(|unit| is_linked_to[unit.index as usize]);
     let (mut probed, mut reported) = (vec![false; set.units.len()], vec![false; set.units.len()]);
-    for start in heads
-        .chain(others)
-        .filter(|unit| !unit.unit.linked_units.is_empty())
-    {
+    for start in heads.chain(others).filter(|unit| !unit.unit.linked_units.is_empty()) {
         if reported[start.index as usize] {
             continue;
         }
@@ -56,14 +47,10 @@ pub fn check_links(level: &Level, set: &LevelSet, found: &mut Warnings) {
             WarningKind::LongChain,
             "units whose break flattens a long chain of others through links",
             || {
-                let chain = all
-                    .iter()
-                    .chain(&near)
-                    .filter_map(|&unit| Standing::new(level, set, unit));
+                let chain =
+                    all.iter().chain(&near).filter_map(|&unit| Standing::new(level, set, unit));
                 let across = Vec3::from(
-                    chain
-                        .fold(Aabb::EMPTY, |all, unit| all.union(&unit.bounds()))
-                        .size(),
+                    chain.fold(Aabb::EMPTY, |all, unit| all.union(&unit.bounds())).size(),
                 )
                 .max_element();
                 let count = all.len().max(near.len()) - 1;

@@ -28,11 +28,7 @@ impl Level {
         for set in &self.sets {
             links::check_links(self, set, &mut found);
         }
-        self.warnings
-            .iter()
-            .cloned()
-            .chain(found.into_vec())
-            .collect()
+        self.warnings.iter().cloned().chain(found.into_vec()).collect()
     }
 
     /// A warning if any of the [`sounds`](Self::sounds), which loading does not open, is not in `source`.

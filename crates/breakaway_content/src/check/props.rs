@@ -19,11 +19,8 @@ pub fn check_props(level: &Level, found: &mut Warnings) {
     let mut is_linked_to = vec![false; level.definitions.len()];
     for set in &level.sets {
         for standing in Standing::all_in(level, set) {
-            let others = standing
-                .unit
-                .linked_units
-                .iter()
-                .filter(|&&target| target != standing.index);
+            let others =
+                standing.unit.linked_units.iter().filter(|&&target| target != standing.index);
             for target in others.filter_map(|&target| Standing::new(level, set, target)) {
                 is_linked_to[target.unit.definition as usize] = true;
             }
@@ -41,14 +38,11 @@ fn check_breaking(definition: &Definition, is_linked_to: bool, found: &mut Warni
     if definition.breaks_at.is_some() {
         return;
     }
-    let can_break = definition
-        .hit_responses
-        .iter()
-        .any(|response| match response.effect {
-            HitEffect::Level(level) => level >= definition.max_level(),
-            HitEffect::Steps(steps) => steps > 0,
-            _ => true,
-        });
+    let can_break = definition.hit_responses.iter().any(|response| match response.effect {
+        HitEffect::Level(level) => level >= definition.max_level(),
+        HitEffect::Steps(steps) => steps > 0,
+        _ => true,
+    });
     if !can_break && !is_linked_to {
         let message = "props that nothing can break: no `breaks_at`, no hit response that reaches the broken level, and no link to them";
         found.add(WarningKind::Unbreakable, message, name);
@@ -67,9 +61,7 @@ fn check_shape(definition: &Definition, found: &mut Warnings) {
     let size = Vec3::from(bounds.size());
     if !LIKELY_SIZE.contains(&size.max_element()) {
         let message = "props of an unlikely size; sizes are in metres, so check `scale` and the export's units";
-        found.add(WarningKind::UnlikelySize, message, || {
-            format!("`{name}` is {}", metres(size))
-        });
+        found.add(WarningKind::UnlikelySize, message, || format!("`{name}` is {}", metres(size)));
     }
     let from_origin = gap(bounds, &Aabb::new([0.0; 3], [0.0; 3]));
     // A hanging sign is rightly some metres above its foot.
@@ -79,24 +71,13 @@ fn check_shape(definition: &Definition, found: &mut Warnings) {
             format!("`{name}` is {from_origin:.1} m away")
         });
     }
-    let staged = definition
-        .stages
-        .iter()
-        .chain([&definition.broken])
-        .flat_map(|stage| &stage.hit_boxes);
-    if definition
-        .hit_boxes
-        .iter()
-        .chain(staged)
-        .any(|hit_box| gap(hit_box, bounds) > SLACK)
-    {
+    let staged =
+        definition.stages.iter().chain([&definition.broken]).flat_map(|stage| &stage.hit_boxes);
+    if definition.hit_boxes.iter().chain(staged).any(|hit_box| gap(hit_box, bounds) > SLACK) {
         let message = "props with a hit box away from their mesh; hit boxes are in metres, after `scale` and `offset`";
         found.add(WarningKind::Misplaced, message, || format!("`{name}`"));
     }
-    let assembled = definition
-        .pieces
-        .iter()
-        .fold(*bounds, |all, piece| all.union(&piece.bounds));
+    let assembled = definition.pieces.iter().fold(*bounds, |all, piece| all.union(&piece.bounds));
     if (Vec3::from(assembled.size()) - size).max_element() > size.max_element() * 0.5 + SLACK {
         let message = "props whose pieces lie outside their mesh; export the pieces assembled";
         found.add(WarningKind::Misplaced, message, || format!("`{name}`"));
@@ -109,18 +90,11 @@ fn check_scale(standing: &Standing, found: &mut Warnings) {
     let scaled = size * Vec3::from(standing.unit.placement.scale).abs();
     if LIKELY_SIZE.contains(&size.max_element()) && !LIKELY_SIZE.contains(&scaled.max_element()) {
         let example = || format!("{} is {}", standing.with_position(), metres(scaled));
-        found.add(
-            WarningKind::UnlikelySize,
-            "units scaled to an unlikely size",
-            example,
-        );
+        found.add(WarningKind::UnlikelySize, "units scaled to an unlikely size", example);
     }
 }
 
 fn metres(size: Vec3) -> String {
     let digits = if size.max_element() < 1.0 { 4 } else { 1 };
-    format!(
-        "{:.digits$} x {:.digits$} x {:.digits$} m",
-        size.x, size.y, size.z
-    )
+    format!("{:.digits$} x {:.digits$} x {:.digits$} m", size.x, size.y, size.z)
 }

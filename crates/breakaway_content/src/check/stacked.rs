@@ -32,13 +32,8 @@ pub fn check_stacked(level: &Level, found: &mut Warnings) {
             .zip(&level.sets)
             .flat_map(|(index, set)| Standing::all_in(level, set).map(move |unit| (index, unit)))
     };
-    let mut feet: Vec<Foot> = all()
-        .map(|(set, unit)| Foot {
-            at: foot(&unit),
-            set,
-            unit: unit.index,
-        })
-        .collect();
+    let mut feet: Vec<Foot> =
+        all().map(|(set, unit)| Foot { at: foot(&unit), set, unit: unit.index }).collect();
     let axes = arrange(&mut feet);
     let standing = |foot: &Foot| Standing::new(level, &level.sets[foot.set as usize], foot.unit);
 
@@ -62,19 +57,10 @@ pub fn check_stacked(level: &Level, found: &mut Warnings) {
 
     // An example of each pair of props says more than five of one.
     let mut shown = HashSet::new();
-    for (a, b) in pairs
-        .into_iter()
-        .filter_map(|(a, b)| standing(a).zip(standing(b)))
-    {
-        let kinds = (
-            a.unit.definition.min(b.unit.definition),
-            a.unit.definition.max(b.unit.definition),
-        );
-        let example = || {
-            shown
-                .insert(kinds)
-                .then(|| format!("{} and {b}", a.with_position()))
-        };
+    for (a, b) in pairs.into_iter().filter_map(|(a, b)| standing(a).zip(standing(b))) {
+        let kinds =
+            (a.unit.definition.min(b.unit.definition), a.unit.definition.max(b.unit.definition));
+        let example = || shown.insert(kinds).then(|| format!("{} and {b}", a.with_position()));
         found.add(WarningKind::Stacked, "units on top of each other", example);
     }
 }
@@ -82,22 +68,14 @@ pub fn check_stacked(level: &Level, found: &mut Warnings) {
 /// A panel squeezed into a tiny gap lies inside its own post.
 fn are_linked(a: &Standing, b: &Standing) -> bool {
     let links = |from: &Standing, to: &Standing| {
-        from.unit
-            .linked_units
-            .iter()
-            .take(MOST_VISITS as usize)
-            .any(|&unit| unit == to.index)
+        from.unit.linked_units.iter().take(MOST_VISITS as usize).any(|&unit| unit == to.index)
     };
     a.unit.definition != b.unit.definition && (links(a, b) || links(b, a))
 }
 
 /// The first of its hit boxes, in its own frame.
 fn body(unit: &Standing) -> Aabb {
-    unit.definition
-        .hit_boxes
-        .first()
-        .copied()
-        .unwrap_or(unit.definition.bounds)
+    unit.definition.hit_boxes.first().copied().unwrap_or(unit.definition.bounds)
 }
 
 /// Roots that are modelled below the ground are passed over.
@@ -128,9 +106,7 @@ fn arrange(feet: &mut [Foot]) -> Vec<u8> {
         }
         let (min, max) = feet
             .iter()
-            .fold((Vec3::MAX, Vec3::MIN), |(min, max), foot| {
-                (min.min(foot.at), max.max(foot.at))
-            });
+            .fold((Vec3::MAX, Vec3::MIN), |(min, max), foot| (min.min(foot.at), max.max(foot.at)));
         let (axis, middle) = ((max - min).max_position(), feet.len() / 2);
         let (below, _, above) =
             feet.select_nth_unstable_by(middle, |a, b| a.at[axis].total_cmp(&b.at[axis]));
@@ -169,13 +145,6 @@ fn search<'a>(
         sides.reverse();
     }
     let mut reached = sides.into_iter().filter(|(is_reached, _)| *is_reached);
-    reached.find_map(|(_, side)| {
-        search(
-            &feet[side.clone()],
-            &axes[side],
-            region,
-            visits_left,
-            wanted,
-        )
-    })
+    reached
+        .find_map(|(_, side)| search(&feet[side.clone()], &axes[side], region, visits_left, wanted))
 }

@@ -50,22 +50,12 @@ impl<'a> Standing<'a> {
 
 impl fmt::Display for Standing<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "{} {}[{}]",
-            shown(&self.definition.name),
-            shown(&self.set.name),
-            self.index
-        )
+        write!(f, "{} {}[{}]", shown(&self.definition.name), shown(&self.set.name), self.index)
     }
 }
 
 /// The distance between two boxes, which is 0 if they touch.
 pub fn gap(a: &Aabb, b: &Aabb) -> f32 {
-    let along = |axis: usize| {
-        (a.min[axis] - b.max[axis])
-            .max(b.min[axis] - a.max[axis])
-            .max(0.0)
-    };
+    let along = |axis: usize| (a.min[axis] - b.max[axis]).max(b.min[axis] - a.max[axis]).max(0.0);
     glam::Vec3::from([0, 1, 2].map(along)).length()
 }

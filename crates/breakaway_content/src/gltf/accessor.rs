@@ -21,18 +21,11 @@ impl Component {
             gl::UNSIGNED_INT | gl::FLOAT => 4,
             _ => return None,
         };
-        Some(Self {
-            kind,
-            bytes,
-            normalized,
-        })
+        Some(Self { kind, bytes, normalized })
     }
 
     fn bits(self, data: &[u8]) -> u32 {
-        data[..self.bytes]
-            .iter()
-            .rev()
-            .fold(0, |bits, &byte| bits << 8 | u32::from(byte))
+        data[..self.bytes].iter().rev().fold(0, |bits, &byte| bits << 8 | u32::from(byte))
     }
 
     fn float(self, data: &[u8]) -> f32 {
@@ -45,11 +38,7 @@ impl Component {
             gl::UNSIGNED_INT => (bits as f32, u32::MAX as f32),
             _ => return f32::from_bits(bits),
         };
-        if self.normalized {
-            (value / most).max(-1.0)
-        } else {
-            value
-        }
+        if self.normalized { (value / most).max(-1.0) } else { value }
     }
 }
 
@@ -70,11 +59,7 @@ impl Document<'_> {
         if self.entry(&self.root.accessors, "accessors", index)?.shape == "VEC4" {
             return self.vectors(index);
         }
-        Ok(self
-            .vectors(index)?
-            .into_iter()
-            .map(|[r, g, b]| [r, g, b, 1.0])
-            .collect())
+        Ok(self.vectors(index)?.into_iter().map(|[r, g, b]| [r, g, b, 1.0]).collect())
     }
 
     pub(super) fn indices(&self, index: u32) -> Result<Vec<u32>, LoadError> {
@@ -92,9 +77,7 @@ impl Document<'_> {
         let malformed = |why: &str| self.malformed("accessors", index, why);
         let shape = ["SCALAR", "VEC2", "VEC3", "VEC4"][width - 1];
         if accessor.shape != shape {
-            return Err(malformed(&format!(
-                "its type must be {shape} for what uses it"
-            )));
+            return Err(malformed(&format!("its type must be {shape} for what uses it")));
         }
         let component = |kind| {
             Component::new(kind, accessor.normalized)
@@ -106,9 +89,7 @@ impl Document<'_> {
             .map_err(|cause| self.error(part("accessors", index), cause))?;
         let slices = |view, offset: u32, count: u32, size: usize| {
             let (bytes, stride) = self.view(view)?;
-            let stride = stride
-                .filter(|&stride| stride > 0)
-                .map_or(size, |stride| stride as usize);
+            let stride = stride.filter(|&stride| stride > 0).map_or(size, |stride| stride as usize);
             let needed = u64::from(count.saturating_sub(1)) * stride as u64 + size as u64;
             match bytes.get(offset as usize..) {
                 _ if stride < size => Err(malformed("its elements are larger than the byteStride")),
@@ -138,12 +119,8 @@ impl Document<'_> {
                 sparse.count,
                 key.bytes,
             )?;
-            let changes = slices(
-                sparse.values.buffer_view,
-                sparse.values.byte_offset,
-                sparse.count,
-                size,
-            )?;
+            let changes =
+                slices(sparse.values.buffer_view, sparse.values.byte_offset, sparse.count, size)?;
             for (at, data) in keys.zip(changes) {
                 let value = values.get_mut(key.bits(at) as usize);
                 *value.ok_or_else(|| malformed("a sparse index is out of range"))? =

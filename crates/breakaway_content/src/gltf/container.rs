@@ -19,9 +19,7 @@ pub struct Chunks {
 /// Finds the chunks of a GLB, or none if it is not one. The content tells, not the file's name.
 pub fn split(bytes: &[u8]) -> Result<Option<Chunks>, Cause> {
     if bytes.starts_with(b"version https://git-lfs") {
-        return Err(Cause::Malformed(
-            "it is only a Git LFS pointer; run `git lfs pull`".into(),
-        ));
+        return Err(Cause::Malformed("it is only a Git LFS pointer; run `git lfs pull`".into()));
     }
     if !bytes.starts_with(MAGIC) {
         return Ok(None);
@@ -50,21 +48,10 @@ pub fn split(bytes: &[u8]) -> Result<Option<Chunks>, Cause> {
     };
     let json = chunk(HEADER_BYTES, JSON_CHUNK)?;
     let json = json.ok_or_else(|| Cause::Malformed("the GLB's first chunk is not JSON".into()))?;
-    let binary = if json.end < length {
-        chunk(json.end, BINARY_CHUNK)?
-    } else {
-        None
-    };
+    let binary = if json.end < length { chunk(json.end, BINARY_CHUNK)? } else { None };
     // Some exporters pad the JSON with zeros instead of spaces.
-    let padding = bytes[json.clone()]
-        .iter()
-        .rev()
-        .take_while(|&&byte| byte == 0)
-        .count();
-    Ok(Some(Chunks {
-        json: json.start..json.end - padding,
-        binary,
-    }))
+    let padding = bytes[json.clone()].iter().rev().take_while(|&&byte| byte == 0).count();
+    Ok(Some(Chunks { json: json.start..json.end - padding, binary }))
 }
 
 /// A GLB of these chunks, or none if it would be longer than its header can say.

@@ -62,22 +62,12 @@ impl<'a> Document<'a> {
             json.parse_json()
         })?;
         let buffers = root.buffers.iter().map(|_| OnceCell::new()).collect();
-        Ok(Self {
-            path: path.to_owned(),
-            loading,
-            root,
-            binary,
-            buffers,
-        })
+        Ok(Self { path: path.to_owned(), loading, root, binary, buffers })
     }
 
     /// The other files that its meshes may need.
     pub fn mesh_files(&self) -> Vec<PathBuf> {
-        let images = self
-            .root
-            .images
-            .iter()
-            .filter(|_| self.loading.options.images);
+        let images = self.root.images.iter().filter(|_| self.loading.options.images);
         let uris = self
             .root
             .buffers
@@ -89,15 +79,9 @@ impl<'a> Document<'a> {
 
     /// The other files that the places of its nodes may need.
     pub fn scene_files(&self) -> Vec<PathBuf> {
-        let has_instances = self
-            .root
-            .nodes
-            .iter()
-            .any(|node| node.extensions.instancing.is_some());
+        let has_instances = self.root.nodes.iter().any(|node| node.extensions.instancing.is_some());
         let buffers = self.root.buffers.iter().filter(|_| has_instances);
-        buffers
-            .filter_map(|buffer| self.file_of(buffer.uri.as_ref()?))
-            .collect()
+        buffers.filter_map(|buffer| self.file_of(buffer.uri.as_ref()?)).collect()
     }
 
     pub fn error(&self, place: Place, cause: Cause) -> LoadError {
@@ -130,11 +114,9 @@ impl<'a> Document<'a> {
         let rest = self.buffer(view.buffer)?.get(view.byte_offset as usize..);
         match rest.and_then(|rest| rest.get(..view.byte_length as usize)) {
             Some(bytes) => Ok((bytes, view.byte_stride)),
-            None => Err(self.malformed(
-                "bufferViews",
-                index,
-                "it reaches past the end of its buffer",
-            )),
+            None => {
+                Err(self.malformed("bufferViews", index, "it reaches past the end of its buffer"))
+            }
         }
     }
 
@@ -144,9 +126,8 @@ impl<'a> Document<'a> {
         let bytes: &[u8] = match (&buffer.uri, cell.get(), &self.binary) {
             (_, Some(bytes), _) => bytes,
             (Some(uri), None, _) => {
-                let bytes = self
-                    .fetch(uri)
-                    .map_err(|cause| self.error(part("buffers", index), cause))?;
+                let bytes =
+                    self.fetch(uri).map_err(|cause| self.error(part("buffers", index), cause))?;
                 cell.get_or_init(|| bytes)
             }
             (None, _, Some((glb, chunk))) if index == 0 => &glb[chunk.clone()],
@@ -175,9 +156,8 @@ impl<'a> Document<'a> {
         if let Some(file) = self.file_of(uri) {
             return self.loading.read(&file, MAX_FILE_BYTES);
         }
-        let Some((_, data)) = uri
-            .strip_prefix("data:")
-            .and_then(|rest| rest.split_once(";base64,"))
+        let Some((_, data)) =
+            uri.strip_prefix("data:").and_then(|rest| rest.split_once(";base64,"))
         else {
             return Err(Cause::Invalid(format!(
                 "`{}` is neither a file's path nor base64 data",
@@ -200,11 +180,7 @@ fn decode_text(loading: &Loading, path: &Path, bytes: Cow<[u8]>) -> Result<TextF
     let mut significant = bytes.iter().filter(|byte| byte.is_ascii_graphic());
     if significant.next() != Some(&b'{') {
         let why = "it is not a glTF or GLB file; export it as glTF 2.0";
-        return Err(LoadError::new(
-            path,
-            Place::WholeFile,
-            Cause::Malformed(why.into()),
-        ));
+        return Err(LoadError::new(path, Place::WholeFile, Cause::Malformed(why.into())));
     }
     TextFile::decode(loading, path, bytes)
 }
@@ -213,17 +189,12 @@ fn check(census: &Census) -> Result<(), Cause> {
     match &census.asset {
         None => return Err(Cause::Malformed("it is not glTF: it has no `asset`".into())),
         Some(asset) if asset.version.split('.').next() != Some("2") => {
-            return Err(Cause::UnsupportedFormat(format!(
-                "glTF {}",
-                shown(&asset.version)
-            )));
+            return Err(Cause::UnsupportedFormat(format!("glTF {}", shown(&asset.version))));
         }
         Some(_) => {}
     }
-    if let Some(name) = census
-        .extensions_required
-        .iter()
-        .find(|name| !EXTENSIONS.contains(&name.as_str()))
+    if let Some(name) =
+        census.extensions_required.iter().find(|name| !EXTENSIONS.contains(&name.as_str()))
     {
         return Err(Cause::UnsupportedExtension(shown(name)));
     }

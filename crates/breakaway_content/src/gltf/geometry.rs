@@ -54,11 +54,7 @@ pub(crate) fn read_geometry_by_node(
         Cause::check_limit(all.len() as u64, "pieces", MAX_PIECES)
             .map_err(|cause| document.error(Place::WholeFile, cause))?;
     }
-    if all.is_empty() {
-        Err(no_triangles(document))
-    } else {
-        Ok(all)
-    }
+    if all.is_empty() { Err(no_triangles(document)) } else { Ok(all) }
 }
 
 fn no_triangles(document: &Document) -> LoadError {
@@ -77,14 +73,9 @@ fn reserve(document: &Document, nodes: &[PlacedNode]) -> Result<(), LoadError> {
             continue;
         };
         let copies = u64::from(document.copy_count(node.index)?.max(1));
-        for primitive in &document
-            .entry(&document.root.meshes, "meshes", mesh)?
-            .primitives
-        {
+        for primitive in &document.entry(&document.root.meshes, "meshes", mesh)?.primitives {
             let count = |accessor: Option<u32>| {
-                accessor
-                    .map(|a| document.accessor_count(a).map(u64::from))
-                    .transpose()
+                accessor.map(|a| document.accessor_count(a).map(u64::from)).transpose()
             };
             let stored = count(primitive.attributes.position)?.unwrap_or(0);
             let corners = count(primitive.indices)?.unwrap_or(stored);
@@ -93,11 +84,8 @@ fn reserve(document: &Document, nodes: &[PlacedNode]) -> Result<(), LoadError> {
             } else {
                 corners / 3
             };
-            let made = if primitive.attributes.normal.is_some() {
-                stored
-            } else {
-                stored.max(faces * 3)
-            };
+            let made =
+                if primitive.attributes.normal.is_some() { stored } else { stored.max(faces * 3) };
             vertices = vertices.saturating_add(made.max(1).saturating_mul(copies));
             triangles = triangles.saturating_add(faces * copies);
             Cause::check_limit(vertices, "vertices in one mesh", MAX_MESH_VERTICES)
@@ -120,10 +108,7 @@ struct Baker {
 impl Baker {
     fn new() -> Self {
         Self {
-            geometry: Geometry {
-                mesh: Mesh::default(),
-                bounds: Aabb::EMPTY,
-            },
+            geometry: Geometry { mesh: Mesh::default(), bounds: Aabb::EMPTY },
             parts: HashMap::new(),
         }
     }
@@ -148,22 +133,11 @@ impl Baker {
             return Ok(());
         }
         let warn = |message| {
-            let example = || {
-                format!(
-                    "{}: {}",
-                    document.path.display(),
-                    document.node_place(placed.index)
-                )
-            };
-            document
-                .loading
-                .warn(WarningKind::Skipped, message, example);
+            let example =
+                || format!("{}: {}", document.path.display(), document.node_place(placed.index));
+            document.loading.warn(WarningKind::Skipped, message, example);
         };
-        let weights = if node.weights.is_empty() {
-            &mesh.weights
-        } else {
-            &node.weights
-        };
+        let weights = if node.weights.is_empty() { &mesh.weights } else { &node.weights };
         if node.skin.is_some() || weights.iter().any(|&weight| weight != 0.0) {
             warn("skins and shape keys are ignored; apply them before exporting");
         }
@@ -188,16 +162,10 @@ impl Baker {
     }
 
     fn add(&mut self, part: &MeshPart, transform: DAffine3) -> Result<(), Cause> {
-        let moved = |&point: &[f32; 3]| {
-            transform
-                .transform_point3(Vec3::from(point).into())
-                .as_vec3()
-        };
-        let positions: Vec<[f32; 3]> = part
-            .positions
-            .iter()
-            .map(|point| moved(point).into())
-            .collect();
+        let moved =
+            |&point: &[f32; 3]| transform.transform_point3(Vec3::from(point).into()).as_vec3();
+        let positions: Vec<[f32; 3]> =
+            part.positions.iter().map(|point| moved(point).into()).collect();
         for &point in &positions {
             if !point.iter().all(|c| c.abs() <= MAX_COORDINATE) {
                 return Err(Cause::Invalid(format!(
@@ -218,33 +186,21 @@ impl Baker {
         let merged = &mut parts[index];
 
         // Cofactors carry normals as the inverse transpose does, and exist for a flattened node too.
-        let DMat3 {
-            x_axis: x,
-            y_axis: y,
-            z_axis: z,
-        } = transform.matrix3;
+        let DMat3 { x_axis: x, y_axis: y, z_axis: z } = transform.matrix3;
         let handedness = transform.matrix3.determinant().signum();
         let cofactors = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * handedness;
         let turned = |&normal: &[f32; 3]| {
             (cofactors * DVec3::from(Vec3::from(normal))).normalize_or(DVec3::Y)
         };
-        let order = if handedness < 0.0 {
-            [0, 2, 1]
-        } else {
-            [0, 1, 2]
-        };
+        let order = if handedness < 0.0 { [0, 2, 1] } else { [0, 1, 2] };
         let first = merged.positions.len() as u32;
         merged.indices.extend(
-            part.indices
-                .chunks_exact(3)
-                .flat_map(|face| order.map(|corner| first + face[corner])),
+            part.indices.chunks_exact(3).flat_map(|face| order.map(|corner| first + face[corner])),
         );
         merged.positions.extend(positions);
-        merged.normals.extend(
-            part.normals
-                .iter()
-                .map(|normal| turned(normal).as_vec3().to_array()),
-        );
+        merged
+            .normals
+            .extend(part.normals.iter().map(|normal| turned(normal).as_vec3().to_array()));
         merged.uvs.extend(&part.uvs);
         merged.colors.extend(&part.colors);
         Ok(())
@@ -268,12 +224,7 @@ fn read_primitive(
         }
         None => 0,
     };
-    let uv_sets = [
-        given.texcoord_0,
-        given.texcoord_1,
-        given.texcoord_2,
-        given.texcoord_3,
-    ];
+    let uv_sets = [given.texcoord_0, given.texcoord_1, given.texcoord_2, given.texcoord_3];
     let uvs = uv_sets.get(uv_set as usize).copied().flatten();
     let count = document.accessor_count(positions)?;
     for accessor in [given.normal, uvs, given.color_0].into_iter().flatten() {
@@ -297,50 +248,24 @@ fn read_primitive(
             .enumerate()
             .flat_map(|(i, c)| [c[0], c[1 + i % 2], c[2 - i % 2]])
             .collect(),
-        gl::TRIANGLE_FAN => corners
-            .windows(2)
-            .skip(1)
-            .flat_map(|c| [c[0], c[1], corners[0]])
-            .collect(),
+        gl::TRIANGLE_FAN => {
+            corners.windows(2).skip(1).flat_map(|c| [c[0], c[1], corners[0]]).collect()
+        }
         _ => return Err(malformed("a primitive's mode is unknown")),
     };
-    part.normals = given
-        .normal
-        .map(|a| document.vectors(a))
-        .transpose()?
-        .unwrap_or_default();
-    part.uvs = uvs
-        .map(|a| document.vectors(a))
-        .transpose()?
-        .unwrap_or_default();
-    part.colors = given
-        .color_0
-        .map(|a| document.colors(a))
-        .transpose()?
-        .unwrap_or_default();
+    part.normals = given.normal.map(|a| document.vectors(a)).transpose()?.unwrap_or_default();
+    part.uvs = uvs.map(|a| document.vectors(a)).transpose()?.unwrap_or_default();
+    part.colors = given.color_0.map(|a| document.colors(a)).transpose()?.unwrap_or_default();
     // Exporters do write NaN for unwrapped faces, and it only spoils the look of those.
-    let looks = part
-        .uvs
-        .as_flattened_mut()
-        .iter_mut()
-        .chain(part.colors.as_flattened_mut());
-    looks
-        .filter(|value| !value.is_finite())
-        .for_each(|value| *value = 0.0);
-    Ok(Some(if part.normals.is_empty() {
-        flat_shaded(&part)
-    } else {
-        without_unused(part)
-    }))
+    let looks = part.uvs.as_flattened_mut().iter_mut().chain(part.colors.as_flattened_mut());
+    looks.filter(|value| !value.is_finite()).for_each(|value| *value = 0.0);
+    Ok(Some(if part.normals.is_empty() { flat_shaded(&part) } else { without_unused(part) }))
 }
 
 /// These vertices of a part, with no triangles.
 fn select(part: &MeshPart, vertices: &[u32]) -> MeshPart {
     fn pick<T: Copy>(all: &[T], vertices: &[u32]) -> Vec<T> {
-        vertices
-            .iter()
-            .filter_map(|&vertex| all.get(vertex as usize).copied())
-            .collect()
+        vertices.iter().filter_map(|&vertex| all.get(vertex as usize).copied()).collect()
     }
     MeshPart::new(pick(&part.positions, vertices), Vec::new())
         .with_normals(pick(&part.normals, vertices))
@@ -369,13 +294,7 @@ fn flat_shaded(part: &MeshPart) -> MeshPart {
     flat.indices = (0..flat.positions.len() as u32).collect();
     for face in flat.positions.chunks_exact(3) {
         let [a, b, c] = [0, 1, 2].map(|corner| DVec3::from(Vec3::from(face[corner])));
-        flat.normals.extend(
-            [(b - a)
-                .cross(c - a)
-                .normalize_or(DVec3::Y)
-                .as_vec3()
-                .to_array(); 3],
-        );
+        flat.normals.extend([(b - a).cross(c - a).normalize_or(DVec3::Y).as_vec3().to_array(); 3]);
     }
     flat
 }

@@ -29,10 +29,7 @@ impl Document<'_> {
     }
 
     pub fn node_place(&self, index: u32) -> Place {
-        Place::Node {
-            index,
-            name: shown(self.node_name(index)),
-        }
+        Place::Node { index, name: shown(self.node_name(index)) }
     }
 
     pub fn node_error(&self, index: u32, cause: Cause) -> LoadError {
@@ -50,11 +47,7 @@ impl Document<'_> {
             ))),
             _ => {
                 let names = self.root.nodes.iter().map(|node| node.name.as_str());
-                Err(unknown(
-                    NameKind::Node,
-                    name,
-                    names.filter(|name| !name.is_empty()),
-                ))
+                Err(unknown(NameKind::Node, name, names.filter(|name| !name.is_empty())))
             }
         }
     }
@@ -63,38 +56,27 @@ impl Document<'_> {
     pub fn scene_nodes(&self) -> Result<Vec<PlacedNode>, LoadError> {
         let parents = self.checked_parents()?;
         let mut roots = match self.root.scene {
-            None if self.root.scenes.is_empty() => (0..self.node_count())
-                .filter(|&n| parents[n as usize].is_none())
-                .collect(),
-            scene => self
-                .entry(&self.root.scenes, "scenes", scene.unwrap_or(0))?
-                .nodes
-                .clone(),
+            None if self.root.scenes.is_empty() => {
+                (0..self.node_count()).filter(|&n| parents[n as usize].is_none()).collect()
+            }
+            scene => self.entry(&self.root.scenes, "scenes", scene.unwrap_or(0))?.nodes.clone(),
         };
         roots.sort_unstable();
         roots.dedup();
-        let placed = roots
-            .into_iter()
-            .map(|index| match self.entry(&parents, "nodes", index)? {
-                Some(parent) => Err(self.broken_tree(
-                    index,
-                    &format!("it is a root of the scene, and also a child of node {parent}"),
-                )),
-                None => Ok(PlacedNode {
-                    index,
-                    transform: self.local_transform(index)?,
-                }),
-            });
+        let placed = roots.into_iter().map(|index| match self.entry(&parents, "nodes", index)? {
+            Some(parent) => Err(self.broken_tree(
+                index,
+                &format!("it is a root of the scene, and also a child of node {parent}"),
+            )),
+            None => Ok(PlacedNode { index, transform: self.local_transform(index)? }),
+        });
         self.with_descendants(placed.collect::<Result<_, _>>()?)
     }
 
     /// A node and all below it, in that node's own frame.
     pub fn subtree(&self, index: u32) -> Result<Vec<PlacedNode>, LoadError> {
         self.checked_parents()?;
-        self.with_descendants(vec![PlacedNode {
-            index,
-            transform: DAffine3::IDENTITY,
-        }])
+        self.with_descendants(vec![PlacedNode { index, transform: DAffine3::IDENTITY }])
     }
 
     /// How many copies of the node there are: one, unless it has instances.
@@ -104,10 +86,7 @@ impl Document<'_> {
         };
         let given = &instancing.attributes;
         let mut count = None;
-        for accessor in [given.translation, given.rotation, given.scale]
-            .into_iter()
-            .flatten()
-        {
+        for accessor in [given.translation, given.rotation, given.scale].into_iter().flatten() {
             let found = self.accessor_count(accessor)?;
             if *count.get_or_insert(found) != found {
                 return Err(self.broken_tree(
@@ -124,27 +103,15 @@ impl Document<'_> {
         let Some(instancing) = &self.node(node.index).extensions.instancing else {
             return Ok(vec![node.transform]);
         };
-        let (given, count) = (
-            &instancing.attributes,
-            self.copy_count(node.index)? as usize,
-        );
-        let translations = given
-            .translation
-            .map(|a| self.vectors::<3>(a))
-            .transpose()?;
+        let (given, count) = (&instancing.attributes, self.copy_count(node.index)? as usize);
+        let translations = given.translation.map(|a| self.vectors::<3>(a)).transpose()?;
         let rotations = given.rotation.map(|a| self.vectors::<4>(a)).transpose()?;
         let scales = given.scale.map(|a| self.vectors::<3>(a)).transpose()?;
         let copy = |i: usize| {
             let local = compose(
-                translations
-                    .as_ref()
-                    .map_or(DVec3::ZERO, |all| Vec3::from(all[i]).into()),
-                rotations
-                    .as_ref()
-                    .map_or(DVec4::W, |all| Vec4::from(all[i]).into()),
-                scales
-                    .as_ref()
-                    .map_or(DVec3::ONE, |all| Vec3::from(all[i]).into()),
+                translations.as_ref().map_or(DVec3::ZERO, |all| Vec3::from(all[i]).into()),
+                rotations.as_ref().map_or(DVec4::W, |all| Vec4::from(all[i]).into()),
+                scales.as_ref().map_or(DVec3::ONE, |all| Vec3::from(all[i]).into()),
             );
             let why = || {
                 Cause::Invalid(format!(
@@ -219,19 +186,15 @@ impl Document<'_> {
             return Ok(DAffine3::from_mat4(DMat4::from_cols_array(matrix)));
         }
         let rotation = node.rotation.map_or(DVec4::W, DVec4::from);
-        compose(
-            node.translation.into(),
-            rotation,
-            node.scale.map_or(DVec3::ONE, DVec3::from),
-        )
-        .ok_or_else(|| {
-            self.node_error(
-                index,
-                Cause::Invalid(
-                    "its rotation is all zeros, or its transform is out of range".into(),
-                ),
-            )
-        })
+        compose(node.translation.into(), rotation, node.scale.map_or(DVec3::ONE, DVec3::from))
+            .ok_or_else(|| {
+                self.node_error(
+                    index,
+                    Cause::Invalid(
+                        "its rotation is all zeros, or its transform is out of range".into(),
+                    ),
+                )
+            })
     }
 
     fn broken_tree(&self, index: u32, why: &str) -> LoadError {
@@ -241,10 +204,6 @@ impl Document<'_> {
 
 fn compose(translation: DVec3, rotation: DVec4, scale: DVec3) -> Option<DAffine3> {
     let rotation = DQuat::from_vec4(rotation.try_normalize()?);
-    Some(DAffine3::from_scale_rotation_translation(
-        scale,
-        rotation,
-        translation,
-    ))
-    .filter(DAffine3::is_finite)
+    Some(DAffine3::from_scale_rotation_translation(scale, rotation, translation))
+        .filter(DAffine3::is_finite)
 }

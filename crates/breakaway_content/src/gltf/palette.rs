@@ -47,44 +47,28 @@ impl Palette {
                 let message = "textures on a second UV map were left out";
                 let example =
                     || format!("{}: {}", document.path.display(), part("materials", index));
-                document
-                    .loading
-                    .warn(WarningKind::Skipped, message, example);
+                document.loading.warn(WarningKind::Skipped, message, example);
                 Ok(None)
             }
             _ => Ok(None),
         };
-        let glow = given
-            .extensions
-            .emissive
-            .as_ref()
-            .and_then(|e| e.emissive_strength)
-            .unwrap_or(1.0);
+        let glow =
+            given.extensions.emissive.as_ref().and_then(|e| e.emissive_strength).unwrap_or(1.0);
         let fraction = |value: Option<f32>| value.unwrap_or(1.0).clamp(0.0, 1.0);
         let material = Material {
             name: given.name.clone(),
-            base_color: pbr
-                .base_color_factor
-                .unwrap_or([1.0; 4])
-                .map(|c| c.clamp(0.0, 1.0)),
+            base_color: pbr.base_color_factor.unwrap_or([1.0; 4]).map(|c| c.clamp(0.0, 1.0)),
             base_color_texture: texture(&pbr.base_color_texture)?,
             metallic: fraction(pbr.metallic_factor),
             roughness: fraction(pbr.roughness_factor),
             metallic_roughness_texture: texture(&pbr.metallic_roughness_texture)?,
             normal_texture: texture(&given.normal_texture)?,
             normal_scale: finite(
-                given
-                    .normal_texture
-                    .as_ref()
-                    .and_then(|info| info.scale)
-                    .unwrap_or(1.0),
+                given.normal_texture.as_ref().and_then(|info| info.scale).unwrap_or(1.0),
             ),
             occlusion_texture: texture(&given.occlusion_texture)?,
             occlusion_strength: fraction(
-                given
-                    .occlusion_texture
-                    .as_ref()
-                    .and_then(|info| info.strength),
+                given.occlusion_texture.as_ref().and_then(|info| info.strength),
             ),
             emissive: given.emissive_factor.map(|c| finite(c * glow).max(0.0)),
             emissive_texture: texture(&given.emissive_texture)?,
@@ -95,10 +79,7 @@ impl Palette {
             },
             double_sided: given.double_sided,
             unlit: given.extensions.unlit.is_some(),
-            source: Some(MaterialSource {
-                file: document.path.clone(),
-                index,
-            }),
+            source: Some(MaterialSource { file: document.path.clone(), index }),
         };
         self.imported.insert(key, self.materials.len() as u32);
         self.materials.push(material);
@@ -131,11 +112,7 @@ impl Palette {
         info: &TextureInfo,
     ) -> Result<Option<Texture>, LoadError> {
         let given = document.entry(&document.root.textures, "textures", info.index)?;
-        let other = given
-            .extensions
-            .webp
-            .or(given.extensions.basis)
-            .and_then(|other| other.source);
+        let other = given.extensions.webp.or(given.extensions.basis).and_then(|other| other.source);
         let source = given
             .source
             .or(other)
@@ -150,11 +127,7 @@ impl Palette {
             rotation: finite(moved.rotation),
             scale: moved.scale.unwrap_or([1.0; 2]).map(finite),
         };
-        Ok(self.image(document, source)?.map(|image| Texture {
-            image,
-            sampler,
-            transform,
-        }))
+        Ok(self.image(document, source)?.map(|image| Texture { image, sampler, transform }))
     }
 
     /// None if it has failed before.
@@ -171,11 +144,7 @@ impl Palette {
             (Some(uri), _) => document.fetch(uri).map_err(failed)?,
             (None, Some(view)) => {
                 let (bytes, _) = document.view(view)?;
-                document
-                    .loading
-                    .bytes
-                    .spend(bytes.len() as u64)
-                    .map_err(failed)?;
+                document.loading.bytes.spend(bytes.len() as u64).map_err(failed)?;
                 bytes.into()
             }
             (None, None) => return Err(document.malformed("images", index, "it has no data")),
@@ -199,18 +168,11 @@ pub(super) fn uv_set(material: &schema::Material) -> u32 {
         &material.emissive_texture,
         &material.occlusion_texture,
     ];
-    textures
-        .into_iter()
-        .flatten()
-        .next()
-        .map_or(0, |info| uv_set_of(info))
+    textures.into_iter().flatten().next().map_or(0, |info| uv_set_of(info))
 }
 
 fn uv_set_of(info: &TextureInfo) -> u32 {
-    info.extensions
-        .transform
-        .tex_coord
-        .unwrap_or(info.tex_coord)
+    info.extensions.transform.tex_coord.unwrap_or(info.tex_coord)
 }
 
 fn finite(value: f32) -> f32 {
@@ -219,10 +181,7 @@ fn finite(value: f32) -> f32 {
 
 fn sampler(given: &schema::Sampler) -> Sampler {
     fn meaning<T: Copy>(table: &[(u32, T)], code: u32, default: T) -> T {
-        table
-            .iter()
-            .find(|entry| entry.0 == code)
-            .map_or(default, |entry| entry.1)
+        table.iter().find(|entry| entry.0 == code).map_or(default, |entry| entry.1)
     }
     let filter = |code| meaning(&gl::FILTERS, code, (Filter::Linear, Some(Filter::Linear)));
     let (min_filter, mipmap_filter) = filter(given.min_filter);
@@ -239,21 +198,7 @@ fn mime_type(bytes: &[u8]) -> Option<&'static str> {
     match bytes {
         [0x89, b'P', b'N', b'G', ..] => Some("image/png"),
         [0xff, 0xd8, 0xff, ..] => Some("image/jpeg"),
-        [
-            b'R',
-            b'I',
-            b'F',
-            b'F',
-            _,
-            _,
-            _,
-            _,
-            b'W',
-            b'E',
-            b'B',
-            b'P',
-            ..,
-        ] => Some("image/webp"),
+        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => Some("image/webp"),
         [0xab, b'K', b'T', b'X', b' ', b'2', b'0', ..] => Some("image/ktx2"),
         _ => None,
     }

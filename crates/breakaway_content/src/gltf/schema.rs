@@ -305,9 +305,6 @@ pub mod gl {
         (9986, (Nearest, Some(Linear))),
         (9987, (Linear, Some(Linear))),
     ];
-    pub const WRAPS: [(u32, Wrap); 3] = [
-        (10497, Wrap::Repeat),
-        (33648, Wrap::Mirror),
-        (33071, Wrap::Clamp),
-    ];
+    pub const WRAPS: [(u32, Wrap); 3] =
+        [(10497, Wrap::Repeat), (33648, Wrap::Mirror), (33071, Wrap::Clamp)];
 }

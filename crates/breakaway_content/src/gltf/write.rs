@@ -36,23 +36,14 @@ pub fn write_glb<'a>(
     materials: &[Material],
     images: &[Image],
 ) -> Result<Vec<u8>, WriteError> {
-    let mut writer = Writer {
-        materials,
-        images,
-        ..Writer::default()
-    };
+    let mut writer = Writer { materials, images, ..Writer::default() };
     let mut roots = Vec::new();
-    for (name, mesh) in nodes
-        .into_iter()
-        .filter(|(_, mesh)| mesh.triangle_count() > 0)
-    {
+    for (name, mesh) in nodes.into_iter().filter(|(_, mesh)| mesh.triangle_count() > 0) {
         if !mesh.parts.iter().all(is_sound) {
             return Err(WriteError::BadMesh(name));
         }
         let parts = mesh.parts.iter().filter(|part| !part.indices.is_empty());
-        let primitives = parts
-            .map(|part| writer.primitive(part))
-            .collect::<Result<Vec<_>, _>>()?;
+        let primitives = parts.map(|part| writer.primitive(part)).collect::<Result<Vec<_>, _>>()?;
         let mesh = writer.push("meshes", json!({ "name": name, "primitives": primitives }));
         roots.push(writer.push("nodes", json!({ "name": name, "mesh": mesh })));
     }
@@ -122,18 +113,13 @@ impl Writer<'_> {
             return;
         }
         let view = self.view(
-            values
-                .as_flattened()
-                .iter()
-                .flat_map(|value| value.to_le_bytes()),
+            values.as_flattened().iter().flat_map(|value| value.to_le_bytes()),
             Some(gl::ARRAY_BUFFER),
         );
         let mut accessor = json!({ "bufferView": view, "componentType": gl::FLOAT, "count": values.len(), "type": format!("VEC{N}") });
         if name == "POSITION" {
             let extreme = |pick: fn(f32, f32) -> f32| {
-                (0..N)
-                    .map(|axis| values.iter().map(|v| v[axis]).reduce(pick))
-                    .collect()
+                (0..N).map(|axis| values.iter().map(|v| v[axis]).reduce(pick)).collect()
             };
             accessor["min"] = extreme(f32::min);
             accessor["max"] = extreme(f32::max);
@@ -164,10 +150,7 @@ impl Writer<'_> {
         if let Some(&written) = self.written_materials.get(&index) {
             return Ok(written);
         }
-        let material = self
-            .materials
-            .get(index as usize)
-            .ok_or(WriteError::MissingLook)?;
+        let material = self.materials.get(index as usize).ok_or(WriteError::MissingLook)?;
         let glow = material.emissive.into_iter().fold(1.0, f32::max);
         let mut entry = json!({
             "name": material.name,
@@ -180,12 +163,7 @@ impl Writer<'_> {
             },
         });
         let pbr = &mut entry["pbrMetallicRoughness"];
-        self.texture(
-            pbr,
-            "baseColorTexture",
-            material.base_color_texture,
-            json!({}),
-        )?;
+        self.texture(pbr, "baseColorTexture", material.base_color_texture, json!({}))?;
         self.texture(
             pbr,
             "metallicRoughnessTexture",
@@ -204,12 +182,7 @@ impl Writer<'_> {
             material.occlusion_texture,
             json!({ "strength": material.occlusion_strength }),
         )?;
-        self.texture(
-            &mut entry,
-            "emissiveTexture",
-            material.emissive_texture,
-            json!({}),
-        )?;
+        self.texture(&mut entry, "emissiveTexture", material.emissive_texture, json!({}))?;
         match material.alpha_mode {
             AlphaMode::Opaque => {}
             AlphaMode::Blend => entry["alphaMode"] = "BLEND".into(),
@@ -241,29 +214,16 @@ impl Writer<'_> {
         mut info: Value,
     ) -> Result<(), WriteError> {
         fn code<T: PartialEq>(table: &[(u32, T)], meaning: T) -> Option<u32> {
-            table
-                .iter()
-                .find(|entry| entry.1 == meaning)
-                .map(|entry| entry.0)
+            table.iter().find(|entry| entry.1 == meaning).map(|entry| entry.0)
         }
-        let Some(Texture {
-            image: index,
-            sampler,
-            transform,
-        }) = texture
-        else {
+        let Some(Texture { image: index, sampler, transform }) = texture else {
             return Ok(());
         };
-        let image = self
-            .images
-            .get(index as usize)
-            .ok_or(WriteError::MissingLook)?;
+        let image = self.images.get(index as usize).ok_or(WriteError::MissingLook)?;
         if !self.written_images.contains_key(&index) {
             let view = self.view(image.bytes.iter().copied(), None);
-            let written = self.push(
-                "images",
-                json!({ "bufferView": view, "mimeType": image.mime_type }),
-            );
+            let written =
+                self.push("images", json!({ "bufferView": view, "mimeType": image.mime_type }));
             self.written_images.insert(index, written);
         }
         let sampler = json!({
@@ -286,11 +246,7 @@ impl Writer<'_> {
         }
         info["index"] = self.push("textures", entry).into();
         if transform != TextureTransform::IDENTITY {
-            let TextureTransform {
-                offset,
-                rotation,
-                scale,
-            } = transform;
+            let TextureTransform { offset, rotation, scale } = transform;
             self.extend(
                 &mut info,
                 "KHR_texture_transform",
@@ -310,10 +266,7 @@ impl Writer<'_> {
         self.push("buffers", json!({ "byteLength": self.binary.len() }));
         let mut root =
             json!({ "asset": { "version": "2.0", "generator": "Breakaway" }, "scene": 0 });
-        for (key, names) in [
-            ("extensionsUsed", self.used),
-            ("extensionsRequired", self.required),
-        ] {
+        for (key, names) in [("extensionsUsed", self.used), ("extensionsRequired", self.required)] {
             if !names.is_empty() {
                 root[key] = names.into_iter().collect();
             }

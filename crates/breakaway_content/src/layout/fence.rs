@@ -26,20 +26,13 @@ pub struct Fence {
 impl Fence {
     /// Panels alone, each at most `spacing` metres long.
     pub fn new(panel: u32, spacing: f32) -> Self {
-        Self {
-            post: None,
-            panel,
-            spacing,
-        }
+        Self { post: None, panel, spacing }
     }
 
     /// With this post at both ends of every panel.
     #[must_use]
     pub fn with_post(self, post: u32) -> Self {
-        Self {
-            post: Some(post),
-            ..self
-        }
+        Self { post: Some(post), ..self }
     }
 
     /// How many units [`fence`] would add along `line`, found without making them.
@@ -84,11 +77,8 @@ pub fn fence(
     fence: &Fence,
     line: &Polyline,
 ) -> Result<Range<u32>, LayoutError> {
-    let find = |index: u32| {
-        definitions
-            .get(index as usize)
-            .ok_or(LayoutError::UnknownDefinition(index))
-    };
+    let find =
+        |index: u32| definitions.get(index as usize).ok_or(LayoutError::UnknownDefinition(index));
     fence.post.map(find).transpose()?;
     let panel = find(fence.panel)?;
     let (panel_length, panel_middle) = (panel.bounds.size()[0], panel.bounds.center()[0]);
@@ -114,10 +104,7 @@ pub fn fence(
             }
             if panel_ahead.is_some() {
                 let placed = placement(at(gap + 0.5) + to_pivot, rotation);
-                units.push(Unit::new(
-                    fence.panel,
-                    placed.with_scale([scale as f32, 1.0, 1.0]),
-                ));
+                units.push(Unit::new(fence.panel, placed.with_scale([scale as f32, 1.0, 1.0])));
             }
             panel_behind = panel_ahead;
         }
@@ -128,9 +115,7 @@ pub fn fence(
             units.push(Unit::new(post, placed).linked_to(panel_behind));
         }
         (Some(_), None) if !added.is_empty() => {
-            units[added.start as usize]
-                .linked_units
-                .extend(panel_behind);
+            units[added.start as usize].linked_units.extend(panel_behind);
         }
         _ => {}
     }

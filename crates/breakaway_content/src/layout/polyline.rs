@@ -22,18 +22,12 @@ pub struct Polyline {
 impl Polyline {
     /// A line with two ends.
     pub fn open(points: impl IntoIterator<Item = impl Into<[f32; 3]>>) -> Self {
-        Self {
-            points: points.into_iter().map(Into::into).collect(),
-            closed: false,
-        }
+        Self { points: points.into_iter().map(Into::into).collect(), closed: false }
     }
 
     /// A loop.
     pub fn closed(points: impl IntoIterator<Item = impl Into<[f32; 3]>>) -> Self {
-        Self {
-            closed: true,
-            ..Self::open(points)
-        }
+        Self { closed: true, ..Self::open(points) }
     }
 
     pub(super) fn course(&self) -> Result<Course, LayoutError> {
@@ -54,10 +48,7 @@ impl Polyline {
         Ok(Course {
             stretches: corners
                 .windows(2)
-                .map(|pair| Stretch {
-                    from: pair[0],
-                    to: pair[1],
-                })
+                .map(|pair| Stretch { from: pair[0], to: pair[1] })
                 .collect(),
             end: corners.last().copied().filter(|_| !is_loop),
         })
@@ -73,9 +64,7 @@ pub(super) struct Course {
 
 impl Course {
     pub fn end_heading(&self) -> DQuat {
-        self.stretches
-            .last()
-            .map_or(DQuat::IDENTITY, Stretch::heading)
+        self.stretches.last().map_or(DQuat::IDENTITY, Stretch::heading)
     }
 }
 

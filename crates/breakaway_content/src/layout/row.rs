@@ -19,11 +19,7 @@ pub fn points(
     let positions: Vec<[f32; 3]> = positions.into_iter().map(Into::into).collect();
     check_points(&positions)?;
     let added = next_indices(units, positions.len() as u64)?;
-    units.extend(
-        positions
-            .into_iter()
-            .map(|at| Unit::new(definition, Placement::at(at))),
-    );
+    units.extend(positions.into_iter().map(|at| Unit::new(definition, Placement::at(at))));
     Ok(added)
 }
 
@@ -42,11 +38,7 @@ pub fn row(
     let course = line.course()?;
     let length: f64 = course.stretches.iter().map(Stretch::length).sum();
     let slack: f64 = course.stretches.iter().map(Stretch::slack).sum();
-    let gaps = if course.stretches.is_empty() {
-        0
-    } else {
-        gap_count(length, slack, spacing)
-    };
+    let gaps = if course.stretches.is_empty() { 0 } else { gap_count(length, slack, spacing) };
     let count = within_line_limit(gaps.saturating_add(course.end.is_some().into()))?;
     let added = next_indices(units, count)?;
 
@@ -60,13 +52,8 @@ pub fn row(
             index += 1;
         }
         let stretch = &course.stretches[index];
-        let position = stretch
-            .from
-            .lerp(stretch.to, (along - passed) / stretch.length());
-        units.push(Unit::new(
-            definition,
-            placement(position, stretch.heading()),
-        ));
+        let position = stretch.from.lerp(stretch.to, (along - passed) / stretch.length());
+        units.push(Unit::new(definition, placement(position, stretch.heading())));
     }
     if let Some(end) = course.end {
         units.push(Unit::new(definition, placement(end, course.end_heading())));

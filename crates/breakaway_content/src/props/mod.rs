@@ -33,10 +33,8 @@ pub(crate) fn read_definitions<'a>(
         .map_err(|cause| file.whole_file_error(cause))?;
 
     let mut shapes = Shapes::new(loading, file);
-    let definitions = given
-        .props
-        .iter()
-        .map(|(name, prop)| rules::definition(file, &mut shapes, name, prop));
+    let definitions =
+        given.props.iter().map(|(name, prop)| rules::definition(file, &mut shapes, name, prop));
     let mut definitions = definitions.collect::<Result<Vec<_>, _>>()?;
     for (definition, prop) in definitions.iter_mut().zip(given.props.values()) {
         definition.pieces = pieces::pieces(&mut shapes, definition, prop)?;

@@ -18,10 +18,8 @@ pub fn pieces(
     prop: &Prop,
 ) -> Result<Vec<Piece>, LoadError> {
     let default = Pieces::Generated(Generated::default());
-    let (given, offset) = prop
-        .pieces
-        .as_ref()
-        .map_or((&default, 0), |given| (given.get_ref(), given.span().start));
+    let (given, offset) =
+        prop.pieces.as_ref().map_or((&default, 0), |given| (given.get_ref(), given.span().start));
     let file = shapes.file;
     let count = match given {
         Pieces::Generated(settings) => settings.count.unwrap_or(0) as usize,
@@ -52,11 +50,7 @@ pub fn pieces(
         }
     };
     let piece = |mesh: Mesh| {
-        let points: Vec<_> = mesh
-            .parts
-            .iter()
-            .flat_map(|part| part.positions.clone())
-            .collect();
+        let points: Vec<_> = mesh.parts.iter().flat_map(|part| part.positions.clone()).collect();
         (!points.is_empty()).then(|| Piece::from_points(shapes.add(mesh), points))
     };
     Ok(meshes.into_iter().filter_map(piece).collect())
@@ -69,20 +63,13 @@ fn generated(
     prop: &Prop,
     given: &Generated,
 ) -> Result<Vec<Mesh>, Cause> {
-    let Some(mesh) = definition
-        .mesh
-        .and_then(|id| shapes.meshes.get(id.0 as usize))
-    else {
+    let Some(mesh) = definition.mesh.and_then(|id| shapes.meshes.get(id.0 as usize)) else {
         return Ok(Vec::new());
     };
     let inside = match given.inside_color {
         Some(color) => color,
         None if prop.mesh.is_some() => Srgb::INSIDE,
-        None => Srgb(
-            box_color(prop)
-                .0
-                .map(|channel| channel + (255 - channel) / 3),
-        ),
+        None => Srgb(box_color(prop).0.map(|channel| channel + (255 - channel) / 3)),
     };
     let mut settings =
         FractureSettings::default().with_inside_material(Some(shapes.palette.color(inside.0)));
@@ -107,18 +94,15 @@ fn generated(
         }
     };
     // Most real meshes need a patch or two, and the pieces are none the worse for it.
-    let shortfall = cut
-        .warnings
-        .iter()
-        .find(|warning| matches!(warning, FractureWarning::FewerPieces { .. }));
+    let shortfall =
+        cut.warnings.iter().find(|warning| matches!(warning, FractureWarning::FewerPieces { .. }));
     if let Some(shortfall) = shortfall {
         warn(shortfall.to_string());
     }
     let parts = cut.pieces.iter().flat_map(|piece| &piece.parts);
-    shapes.loading.geometry.spend(
-        parts
-            .map(|part| (part.positions.len() + part.indices.len() / 3) as u64)
-            .sum(),
-    )?;
+    shapes
+        .loading
+        .geometry
+        .spend(parts.map(|part| (part.positions.len() + part.indices.len() / 3) as u64).sum())?;
     Ok(cut.pieces)
 }

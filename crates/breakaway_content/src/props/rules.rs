@@ -22,19 +22,13 @@ pub fn definition(
 ) -> Result<Definition, LoadError> {
     let at_name = |cause| file.error(name.span().start, cause);
     let invalid = |why: String| {
-        at_name(Cause::Invalid(format!(
-            "in the prop `{}`, {why}",
-            shown(name.get_ref())
-        )))
+        at_name(Cause::Invalid(format!("in the prop `{}`, {why}", shown(name.get_ref()))))
     };
     Cause::check_limit(prop.stages.len() as u64, "stages", MAX_LEVEL - 1).map_err(at_name)?;
     let hit_boxes = |boxes: &[schema::HitBox]| {
         Cause::check_limit(boxes.len() as u64, "hit boxes", MAX_HIT_BOXES).map_err(at_name)?;
         Ok::<_, LoadError>(
-            boxes
-                .iter()
-                .map(|b| Aabb::from_center_size(b.center.0, b.size.0))
-                .collect(),
+            boxes.iter().map(|b| Aabb::from_center_size(b.center.0, b.size.0)).collect(),
         )
     };
 
@@ -48,26 +42,15 @@ pub fn definition(
         let mesh = shapes.stage(prop, given.get_ref())?;
         Ok::<_, LoadError>(Stage::new(mesh, hit_boxes(&given.get_ref().hit_boxes)?))
     };
-    definition.stages = prop
-        .stages
-        .iter()
-        .map(&mut stage)
-        .collect::<Result<_, _>>()?;
-    definition.broken = prop
-        .broken
-        .as_ref()
-        .map(stage)
-        .transpose()?
-        .unwrap_or_default();
+    definition.stages = prop.stages.iter().map(&mut stage).collect::<Result<_, _>>()?;
+    definition.broken = prop.broken.as_ref().map(stage).transpose()?.unwrap_or_default();
     definition.mass = prop.mass.map_or(definition.mass, |mass| mass.0);
     definition.collision = match prop.collision {
         Some(schema::Collision::Solid) => Collision::Solid,
         Some(schema::Collision::Overlap) | None => Collision::Overlap,
     };
-    definition.breaks_at = prop.breaks_at.as_ref().map(|at| BreakThreshold {
-        mass: at.mass.0,
-        speed: at.speed.0,
-    });
+    definition.breaks_at =
+        prop.breaks_at.as_ref().map(|at| BreakThreshold { mass: at.mass.0, speed: at.speed.0 });
     definition.breaks_from_any_body = prop.breaks_from_any_body;
     definition.respawn_after = prop.respawn_after.map(|seconds| seconds.0);
     definition.needs_support = prop.needs_support;
@@ -77,9 +60,7 @@ pub fn definition(
             .map_err(|why| file.error(given.span().start, Cause::Invalid(why.into())));
         definition.hit_responses.push(response?);
     }
-    definition
-        .validate()
-        .map_err(|error| invalid(error.to_string()))?;
+    definition.validate().map_err(|error| invalid(error.to_string()))?;
     Ok(definition)
 }
 
@@ -102,14 +83,10 @@ pub fn fences(
     given: &DefinitionsFile,
     definitions: &[Definition],
 ) -> Result<BTreeMap<String, Fence>, LoadError> {
-    let props = NameIndex::new(
-        NameKind::Prop,
-        definitions.iter().map(|definition| &definition.name),
-    );
+    let props =
+        NameIndex::new(NameKind::Prop, definitions.iter().map(|definition| &definition.name));
     let find = |name: &Spanned<String>| {
-        props
-            .find(name.get_ref())
-            .map_err(|cause| file.error(name.span().start, cause))
+        props.find(name.get_ref()).map_err(|cause| file.error(name.span().start, cause))
     };
     let mut fences = BTreeMap::new();
     for (name, given) in &given.fences {

@@ -26,23 +26,9 @@ impl DefinitionsFile {
     pub fn mesh_files(&self, with_pieces: bool) -> Vec<&str> {
         let mut files = Vec::new();
         for prop in self.props.values() {
-            let stages = prop
-                .stages
-                .iter()
-                .chain(&prop.broken)
-                .map(|stage| &stage.get_ref().mesh);
-            files.extend(
-                stages
-                    .chain([&prop.mesh])
-                    .flatten()
-                    .map(|file| file.get_ref().as_str()),
-            );
-            match prop
-                .pieces
-                .as_ref()
-                .filter(|_| with_pieces)
-                .map(Spanned::get_ref)
-            {
+            let stages = prop.stages.iter().chain(&prop.broken).map(|stage| &stage.get_ref().mesh);
+            files.extend(stages.chain([&prop.mesh]).flatten().map(|file| file.get_ref().as_str()));
+            match prop.pieces.as_ref().filter(|_| with_pieces).map(Spanned::get_ref) {
                 Some(Pieces::Nodes(file)) => files.push(file),
                 Some(Pieces::Files(all)) => {
                     files.extend(all.iter().map(|file| file.get_ref().as_str()))
@@ -84,10 +70,7 @@ pub(crate) struct Prop {
 }
 
 #[derive(Deserialize)]
-#[serde(
-    deny_unknown_fields,
-    expecting = "a stage, such as { mesh = \"bent.glb\" }"
-)]
+#[serde(deny_unknown_fields, expecting = "a stage, such as { mesh = \"bent.glb\" }")]
 pub(crate) struct Stage {
     pub mesh: Option<Spanned<String>>,
     pub node: Option<Spanned<String>>,
@@ -97,10 +80,7 @@ pub(crate) struct Stage {
 }
 
 #[derive(Deserialize)]
-#[serde(
-    deny_unknown_fields,
-    expecting = "a box, such as { center = [0, 1, 0], size = [1, 2, 1] }"
-)]
+#[serde(deny_unknown_fields, expecting = "a box, such as { center = [0, 1, 0], size = [1, 2, 1] }")]
 pub(crate) struct HitBox {
     pub center: Vector,
     pub size: Size,
@@ -114,10 +94,7 @@ pub(crate) enum Collision {
 }
 
 #[derive(Deserialize)]
-#[serde(
-    deny_unknown_fields,
-    expecting = "a mass and a speed, such as { mass = 400, speed = 5 }"
-)]
+#[serde(deny_unknown_fields, expecting = "a mass and a speed, such as { mass = 400, speed = 5 }")]
 pub(crate) struct Threshold {
     #[serde(default)]
     pub mass: Amount,
@@ -126,10 +103,7 @@ pub(crate) struct Threshold {
 }
 
 #[derive(Deserialize)]
-#[serde(
-    deny_unknown_fields,
-    expecting = "a response, such as { kind = \"bullet\", steps = 1 }"
-)]
+#[serde(deny_unknown_fields, expecting = "a response, such as { kind = \"bullet\", steps = 1 }")]
 pub(crate) struct HitResponse {
     pub kind: Option<String>,
     #[serde(default)]
@@ -190,21 +164,13 @@ impl<'de> Visitor<'de> for PiecesVisitor {
     }
 
     fn visit_bool<E: de::Error>(self, wanted: bool) -> Result<Pieces, E> {
-        Ok(if wanted {
-            Pieces::Generated(Generated::default())
-        } else {
-            Pieces::None
-        })
+        Ok(if wanted { Pieces::Generated(Generated::default()) } else { Pieces::None })
     }
 
     fn visit_i64<E: de::Error>(self, count: i64) -> Result<Pieces, E> {
-        let count = count
-            .try_into()
-            .map_err(|_| E::invalid_value(de::Unexpected::Signed(count), &self))?;
-        Ok(Pieces::Generated(Generated {
-            count: Some(count),
-            ..Generated::default()
-        }))
+        let count =
+            count.try_into().map_err(|_| E::invalid_value(de::Unexpected::Signed(count), &self))?;
+        Ok(Pieces::Generated(Generated { count: Some(count), ..Generated::default() }))
     }
 
     fn visit_str<E: de::Error>(self, file: &str) -> Result<Pieces, E> {

@@ -42,21 +42,13 @@ impl<'a> Shapes<'a> {
 
     /// The intact mesh and its bounds, or none if the prop names no shape.
     pub fn intact(&mut self, prop: &Prop) -> Result<Option<(MeshId, Aabb)>, LoadError> {
-        let shape = self.shape(
-            prop,
-            prop.mesh.as_ref(),
-            prop.node.as_ref(),
-            prop.size.as_ref(),
-        )?;
+        let shape = self.shape(prop, prop.mesh.as_ref(), prop.node.as_ref(), prop.size.as_ref())?;
         Ok(shape.map(|shape| (self.add(shape.mesh), shape.bounds)))
     }
 
     /// A stage that names only a node takes it from the prop's own file.
     pub fn stage(&mut self, prop: &Prop, stage: &Stage) -> Result<Option<MeshId>, LoadError> {
-        let mesh = stage
-            .mesh
-            .as_ref()
-            .or(stage.node.as_ref().and(prop.mesh.as_ref()));
+        let mesh = stage.mesh.as_ref().or(stage.node.as_ref().and(prop.mesh.as_ref()));
         let shape = self.shape(prop, mesh, stage.node.as_ref(), stage.size.as_ref())?;
         Ok(shape.map(|shape| self.add(shape.mesh)))
     }
@@ -72,10 +64,7 @@ impl<'a> Shapes<'a> {
         if let Some(document) = self.documents.get(&path) {
             return Ok(document.clone());
         }
-        let bytes = self
-            .file
-            .read_named(self.loading, name, offset, MAX_FILE_BYTES)?
-            .1;
+        let bytes = self.file.read_named(self.loading, name, offset, MAX_FILE_BYTES)?.1;
         let document = Rc::new(Document::parse(self.loading, &path, bytes)?);
         self.documents.insert(path, document.clone());
         Ok(document)
@@ -114,10 +103,9 @@ impl<'a> Shapes<'a> {
                 size.span().start,
                 "give either `mesh` or `size`; to resize a mesh, use `scale`",
             ),
-            (None, Some(node), _) => invalid(
-                node.span().start,
-                "`node` needs `mesh`, the file that holds it",
-            ),
+            (None, Some(node), _) => {
+                invalid(node.span().start, "`node` needs `mesh`, the file that holds it")
+            }
             (Some(mesh), node, None) => self.gltf(prop, mesh, node).map(Some),
             (None, None, Some(size)) => Ok(Some(self.plain_box(prop, size.get_ref().0))),
             (None, None, None) => Ok(None),
@@ -126,20 +114,13 @@ impl<'a> Shapes<'a> {
 
     /// `scale` and `offset` belong to the prop's files, so a box follows them only if the prop is one.
     fn plain_box(&mut self, prop: &Prop, size: [f32; 3]) -> Geometry {
-        let frame = if prop.mesh.is_none() {
-            frame(prop)
-        } else {
-            DAffine3::IDENTITY
-        };
+        let frame = if prop.mesh.is_none() { frame(prop) } else { DAffine3::IDENTITY };
         let size = DVec3::from(Vec3::from(size));
         let [a, b] = [DVec3::new(-0.5, 0.0, -0.5), DVec3::new(0.5, 1.0, 0.5)]
             .map(|corner| frame.transform_point3(corner * size).as_vec3());
         let bounds = Aabb::new(a.min(b), a.max(b));
         let material = self.palette.color(box_color(prop).0);
-        Geometry {
-            mesh: Mesh::cuboid(bounds.min, bounds.max, Some(material)),
-            bounds,
-        }
+        Geometry { mesh: Mesh::cuboid(bounds.min, bounds.max, Some(material)), bounds }
     }
 }
 

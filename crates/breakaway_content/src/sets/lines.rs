@@ -61,9 +61,7 @@ impl<'de> Visitor<'de> for PointVisitor {
         let mut next = || list.next_element::<Number>();
         match (next()?, next()?, next()?, next()?) {
             (Some(x), Some(y), Some(z), None) => Ok(Point([x.0, y.0, z.0])),
-            _ => Err(de::Error::custom(
-                "a point must be three numbers, [x, y, z], with y up",
-            )),
+            _ => Err(de::Error::custom("a point must be three numbers, [x, y, z], with y up")),
         }
     }
 }
@@ -81,24 +79,15 @@ pub(crate) fn read_lines(
     // All are counted before any is laid, so that too many are refused in little memory.
     let (mut lines, mut total) = (Vec::new(), 0);
     for (index, line) in entries::<Line>(file, "lines")?.into_iter().enumerate() {
-        let fence = fences[names
-            .find(&line.kind)
-            .map_err(|cause| error(index, cause))? as usize];
+        let fence = fences[names.find(&line.kind).map_err(|cause| error(index, cause))? as usize];
         let mut polyline = Polyline::open(line.points);
         polyline.closed = line.closed.unwrap_or(false);
-        let count = fence
-            .unit_count(&polyline)
-            .map_err(|cause| error(index, cause.into()))?;
-        loading
-            .units
-            .spend(count.into())
-            .map_err(|cause| error(index, cause))?;
+        let count = fence.unit_count(&polyline).map_err(|cause| error(index, cause.into()))?;
+        loading.units.spend(count.into()).map_err(|cause| error(index, cause))?;
         if count <= fence.post.is_some().into() {
-            loading.warn(
-                WarningKind::Skipped,
-                "lines with no length have no panels",
-                || entry(file, index),
-            );
+            loading.warn(WarningKind::Skipped, "lines with no length have no panels", || {
+                entry(file, index)
+            });
         }
         total += count as usize;
         lines.push((fence, polyline));
@@ -113,10 +102,7 @@ pub(crate) fn read_lines(
 
 pub(crate) fn read_routes(loading: &Loading, file: &TextFile) -> Result<Vec<Route>, LoadError> {
     let mut routes = Vec::new();
-    for (index, route) in entries::<RouteEntry>(file, "routes")?
-        .into_iter()
-        .enumerate()
-    {
+    for (index, route) in entries::<RouteEntry>(file, "routes")?.into_iter().enumerate() {
         if route.points.len() < 2 {
             loading.warn(
                 WarningKind::Skipped,
@@ -139,9 +125,5 @@ fn entries<T: DeserializeOwned>(file: &TextFile, what: &str) -> Result<Vec<T>, L
 }
 
 fn entry(file: &TextFile, index: usize) -> String {
-    format!(
-        "{}: {}",
-        file.path.display(),
-        file.place(file.json_entry_offset(index))
-    )
+    format!("{}: {}", file.path.display(), file.place(file.json_entry_offset(index)))
 }

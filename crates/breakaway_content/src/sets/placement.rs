@@ -16,9 +16,7 @@ pub(crate) fn rotation_from_degrees(yaw: f32, pitch: f32, roll: f32) -> [f32; 4]
         let (sine, cosine) = libm::sincos(f64::from(degrees).to_radians() * 0.5);
         DQuat::from_vec4((axis * sine).extend(cosine))
     };
-    (about(DVec3::Y, yaw) * about(DVec3::X, pitch) * about(DVec3::Z, roll))
-        .as_quat()
-        .to_array()
+    (about(DVec3::Y, yaw) * about(DVec3::X, pitch) * about(DVec3::Z, roll)).as_quat().to_array()
 }
 
 /// The nearest placement to a transform, and whether shear was lost on the way.
@@ -27,9 +25,7 @@ pub fn nearest_placement(transform: &DAffine3) -> Result<(Placement, bool), Stri
     let lengths = DVec3::from([0, 1, 2].map(|axis| matrix.col(axis).length()));
     let is_in_range = |v: DVec3| v.abs().cmple(DVec3::splat(MAX_COORDINATE.into())).all();
     if !is_in_range(lengths) || !is_in_range(transform.translation) {
-        return Err(format!(
-            "its position or scale is NaN or beyond {MAX_COORDINATE}"
-        ));
+        return Err(format!("its position or scale is NaN or beyond {MAX_COORDINATE}"));
     }
     let mut axes = matrix * DMat3::from_diagonal(lengths.recip());
     if lengths.min_element() < LEAST_SCALE || axes.determinant().abs() < LEAST_SCALE {
@@ -48,9 +44,7 @@ pub fn nearest_placement(transform: &DAffine3) -> Result<(Placement, bool), Stri
     let scale = [0, 1, 2].map(|axis| axes.col(axis).dot(matrix.col(axis)) as f32);
     let rotation = DQuat::from_mat3(&axes).normalize().as_quat();
     Ok((
-        Placement::at(transform.translation.as_vec3())
-            .with_rotation(rotation)
-            .with_scale(scale),
+        Placement::at(transform.translation.as_vec3()).with_rotation(rotation).with_scale(scale),
         is_sheared,
     ))
 }

@@ -70,11 +70,7 @@ pub(crate) fn read_scene(
         let copies = document.copies(&node)?;
         for (copy, transform) in copies.iter().enumerate() {
             let which = || {
-                if copies.len() > 1 {
-                    format!("instance {copy}: ")
-                } else {
-                    String::new()
-                }
+                if copies.len() > 1 { format!("instance {copy}: ") } else { String::new() }
             };
             let (placement, is_sheared) = nearest_placement(transform)
                 .map_err(|why| document.node_error(node.index, Cause::Invalid(which() + &why)))?;
@@ -111,14 +107,10 @@ fn definition(props: &NameIndex, name: &str, breakable: &Value) -> Result<Option
         Value::Bool(is_on) => *is_on,
         Value::Number(number) => number.as_f64() != Some(0.0),
         _ => {
-            return Err(Cause::Invalid(
-                "`breakable` must be a prop's name, true or false".into(),
-            ));
+            return Err(Cause::Invalid("`breakable` must be a prop's name, true or false".into()));
         }
     };
-    is_on
-        .then(|| by_name().map_or_else(|| props.find(stem), Ok))
-        .transpose()
+    is_on.then(|| by_name().map_or_else(|| props.find(stem), Ok)).transpose()
 }
 
 /// Without the `.001` that Blender gives a copy.

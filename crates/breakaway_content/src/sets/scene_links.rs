@@ -35,11 +35,7 @@ pub fn link_units(
             .and_modify(|only| *only = None)
             .or_insert(Some(node));
     }
-    let targets = Targets {
-        document,
-        placed,
-        by_name,
-    };
+    let targets = Targets { document, placed, by_name };
     for source in placed {
         let error = |cause| document.node_error(source.node, cause);
         let mut found = Vec::new();
@@ -47,15 +43,10 @@ pub fn link_units(
         found.sort_unstable_by_key(|target| target.node);
         found.dedup_by_key(|target| target.node);
         let count: u64 = found.iter().map(|target| target.units.len() as u64).sum();
-        loading
-            .links
-            .spend(count * source.units.len() as u64)
-            .map_err(error)?;
+        loading.links.spend(count * source.units.len() as u64).map_err(error)?;
         for unit in source.units.clone() {
-            units[unit as usize].linked_units = found
-                .iter()
-                .flat_map(|target| target.units.clone())
-                .collect();
+            units[unit as usize].linked_units =
+                found.iter().flat_map(|target| target.units.clone()).collect();
         }
     }
     Ok(())
@@ -77,11 +68,7 @@ impl<'a> Targets<'a, '_> {
                 found.push(self.named(name)?)
             }
             Value::String(names) => {
-                for name in names
-                    .split([',', ';'])
-                    .map(str::trim)
-                    .filter(|name| !name.is_empty())
-                {
+                for name in names.split([',', ';']).map(str::trim).filter(|name| !name.is_empty()) {
                     found.push(self.named(name)?);
                 }
             }
@@ -110,9 +97,7 @@ impl<'a> Targets<'a, '_> {
             None => Err(unknown(
                 NameKind::LinkTarget,
                 name,
-                self.placed
-                    .iter()
-                    .map(|node| self.document.node_name(node.node)),
+                self.placed.iter().map(|node| self.document.node_name(node.node)),
             )),
         }
     }
@@ -121,23 +106,13 @@ impl<'a> Targets<'a, '_> {
         let count = self.document.node_count();
         let Some(node) = index.as_u64().filter(|&node| node < count.into()) else {
             let reason = format!("the file's nodes are numbered 0 to {}", count - 1);
-            return Err(Cause::BadLink {
-                target: index.to_string(),
-                reason,
-            });
+            return Err(Cause::BadLink { target: index.to_string(), reason });
         };
-        let found = self
-            .placed
-            .binary_search_by_key(&node, |placed| placed.node.into());
-        found
-            .map(|at| &self.placed[at])
-            .map_err(|_| not_a_unit(index.to_string()))
+        let found = self.placed.binary_search_by_key(&node, |placed| placed.node.into());
+        found.map(|at| &self.placed[at]).map_err(|_| not_a_unit(index.to_string()))
     }
 }
 
 fn not_a_unit(target: String) -> Cause {
-    Cause::BadLink {
-        target,
-        reason: "that node is not a unit of this scene".into(),
-    }
+    Cause::BadLink { target, reason: "that node is not a unit of this scene".into() }
 }

@@ -21,9 +21,7 @@ impl TextFile {
         let refuse =
             |why: &str| LoadError::new(path, Place::WholeFile, Cause::Malformed(why.to_owned()));
         if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
-            return Err(refuse(
-                "it is a workbook or an archive, not text; save a table as CSV",
-            ));
+            return Err(refuse("it is a workbook or an archive, not text; save a table as CSV"));
         }
         if bytes.starts_with(b"\xff\xfe\0\0") || bytes.starts_with(b"\0\0\xfe\xff") {
             return Err(refuse("it is in UTF-32; save it as UTF-8"));
@@ -37,25 +35,17 @@ impl TextFile {
         let text = if encoding == UTF_8 {
             String::from_utf8(bytes.into_owned()).unwrap_or_else(|error| {
                 let message = "files that are not UTF-8 or UTF-16 were read as Windows-1252";
-                loading.warn(WarningKind::Encoding, message, || {
-                    path.display().to_string()
-                });
+                loading.warn(WarningKind::Encoding, message, || path.display().to_string());
                 let bytes = error.as_bytes();
                 let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
-                WINDOWS_1252
-                    .decode_without_bom_handling(bytes)
-                    .0
-                    .into_owned()
+                WINDOWS_1252.decode_without_bom_handling(bytes).0.into_owned()
             })
         } else {
             let text = encoding.decode_without_bom_handling_and_without_replacement(&bytes);
             text.ok_or_else(|| refuse("it starts as UTF-16 text, but is cut off or damaged"))?
                 .into_owned()
         };
-        let file = Self {
-            path: path.to_owned(),
-            text: tidied(text),
-        };
+        let file = Self { path: path.to_owned(), text: tidied(text) };
         match file.text.find('\0') {
             Some(at) => Err(file.error(
                 at,
@@ -69,10 +59,7 @@ impl TextFile {
     pub fn line_and_column(&self, offset: usize) -> (u32, u32) {
         let before = &self.text[..self.text.floor_char_boundary(offset)];
         let line_start = before.rfind('\n').map_or(0, |end| end + 1);
-        (
-            before.matches('\n').count() as u32 + 1,
-            before[line_start..].chars().count() as u32 + 1,
-        )
+        (before.matches('\n').count() as u32 + 1, before[line_start..].chars().count() as u32 + 1)
     }
 
     pub fn place(&self, offset: usize) -> Place {
@@ -102,14 +89,8 @@ impl TextFile {
 fn tidied(mut text: String) -> String {
     text.truncate(text.trim_end_matches('\u{1a}').len());
     text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
-    if text
-        .match_indices('\r')
-        .any(|(at, _)| !text[at + 1..].starts_with('\n'))
-    {
-        text = text
-            .replace("\r\r\n", "\n")
-            .replace("\r\n", "\n")
-            .replace('\r', "\n");
+    if text.match_indices('\r').any(|(at, _)| !text[at + 1..].starts_with('\n')) {
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n");
     }
     text
 }

@@ -14,11 +14,8 @@ impl TextFile {
         serde_json::from_str(&self.text).map_err(|error| {
             let offset = self.offset_of(&error);
             let message = error.to_string();
-            let message = plain_words(
-                message
-                    .rsplit_once(" at line ")
-                    .map_or(&message, |(start, _)| start),
-            );
+            let message =
+                plain_words(message.rsplit_once(" at line ").map_or(&message, |(start, _)| start));
             let cause = if error.is_data() {
                 Cause::Invalid(self.path_to_error::<T>() + &message)
             } else if error.is_eof() {
@@ -66,16 +63,13 @@ impl TextFile {
     /// Where an entry of the outermost list starts. It parses the file again, so it is for messages.
     pub fn json_entry_offset(&self, index: usize) -> usize {
         let entries: Vec<&RawValue> = serde_json::from_str(&self.text).unwrap_or_default();
-        entries.get(index).map_or(0, |entry| {
-            entry.get().as_ptr().addr() - self.text.as_ptr().addr()
-        })
+        entries
+            .get(index)
+            .map_or(0, |entry| entry.get().as_ptr().addr() - self.text.as_ptr().addr())
     }
 
     fn offset_of(&self, error: &serde_json::Error) -> usize {
-        let lines_before = self
-            .text
-            .split_inclusive('\n')
-            .take(error.line().saturating_sub(1));
+        let lines_before = self.text.split_inclusive('\n').take(error.line().saturating_sub(1));
         lines_before.map(str::len).sum::<usize>() + error.column().saturating_sub(1)
     }
 

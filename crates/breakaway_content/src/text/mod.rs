@@ -25,14 +25,8 @@ fn plain_words(message: &str) -> String {
         ("expected u64", "expected a whole number, 0 or more"),
     ];
     // A message can quote a value of any length.
-    let clipped: String = message
-        .chars()
-        .filter(|c| !c.is_control())
-        .take(400)
-        .collect();
-    WORDS
-        .iter()
-        .fold(clipped, |text, (from, to)| text.replace(from, to))
+    let clipped: String = message.chars().filter(|c| !c.is_control()).take(400).collect();
+    WORDS.iter().fold(clipped, |text, (from, to)| text.replace(from, to))
 }
 
 /// Advice on what word processors do to a line.
@@ -43,8 +37,7 @@ fn typography_hint(line: &str) -> Option<&'static str> {
     if line.contains(['−', '–']) {
         return Some("use a plain hyphen for a minus sign");
     }
-    line.contains('\u{a0}')
-        .then_some("there is a no-break space here; use a plain one")
+    line.contains('\u{a0}').then_some("there is a no-break space here; use a plain one")
 }
 
 fn with_hint(message: String, hint: Option<&str>) -> String {

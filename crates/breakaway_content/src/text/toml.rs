@@ -54,9 +54,7 @@ impl TextFile {
             return Err(self.error(offset, Cause::Invalid(why)));
         }
         let path = resolve(&self.path, name);
-        let bytes = loading
-            .read(&path, max_bytes)
-            .map_err(|cause| self.error(offset, cause))?;
+        let bytes = loading.read(&path, max_bytes).map_err(|cause| self.error(offset, cause))?;
         Ok((path, bytes))
     }
 
@@ -80,9 +78,8 @@ impl TextFile {
     fn key_before(&self, offset: usize) -> String {
         let before = self.text[..self.text.floor_char_boundary(offset)].trim_end();
         let is_separator = |c: char| !c.is_alphanumeric() && c != '_';
-        let key = before
-            .strip_suffix('=')
-            .and_then(|rest| rest.trim_end().rsplit(is_separator).next());
+        let key =
+            before.strip_suffix('=').and_then(|rest| rest.trim_end().rsplit(is_separator).next());
         key.filter(|key| !key.is_empty())
             .map_or(String::new(), |key| format!("in `{}`, ", shown(key)))
     }

@@ -13,11 +13,8 @@ fn breakable(name: &str, size: [f32; 3]) -> Definition {
 
 fn level(units: Vec<Unit>) -> Level {
     let mut level = Level::new("test");
-    level.definitions = [
-        breakable("post", [0.1, 1.2, 0.1]),
-        breakable("panel", [2.0, 1.0, 0.1]),
-    ]
-    .into();
+    level.definitions =
+        [breakable("post", [0.1, 1.2, 0.1]), breakable("panel", [2.0, 1.0, 0.1])].into();
     level.sets.push(LevelSet::new("a", units));
     level
 }
@@ -34,17 +31,9 @@ fn check_prop(definition: Definition) -> Vec<WarningKind> {
 
 #[test]
 fn fences_and_piles_are_not_on_top_of_each_other() {
-    let mut level = level(vec![
-        at(PANEL, 50.0, 0.0),
-        at(PANEL, 50.0, 1.0),
-        at(POST, 50.8, 0.0),
-    ]);
-    let line = Polyline::closed([
-        [0.0, 0.0, 0.0],
-        [9.0, 1.0, 0.0],
-        [9.0, 1.0, 0.12],
-        [3.0, 0.0, 4.0],
-    ]);
+    let mut level = level(vec![at(PANEL, 50.0, 0.0), at(PANEL, 50.0, 1.0), at(POST, 50.8, 0.0)]);
+    let line =
+        Polyline::closed([[0.0, 0.0, 0.0], [9.0, 1.0, 0.0], [9.0, 1.0, 0.12], [3.0, 0.0, 4.0]]);
     layout::fence(
         &mut level.sets[0].units,
         &level.definitions,
@@ -57,23 +46,10 @@ fn fences_and_piles_are_not_on_top_of_each_other() {
 
 #[test]
 fn units_on_top_of_each_other_are_found_across_sets() {
-    let mut level = level(vec![
-        at(PANEL, 0.0, 0.0),
-        at(POST, 10.0, 0.0),
-        at(PANEL, 0.4, 0.0),
-    ]);
-    level
-        .sets
-        .push(LevelSet::new("b", vec![at(PANEL, 0.0, 0.0)]));
+    let mut level = level(vec![at(PANEL, 0.0, 0.0), at(POST, 10.0, 0.0), at(PANEL, 0.4, 0.0)]);
+    level.sets.push(LevelSet::new("b", vec![at(PANEL, 0.0, 0.0)]));
     level.sets[1].origin = Pose::at([10.0, 0.0, 0.0]).with_yaw(1.0);
-    let [
-        Warning {
-            kind: WarningKind::Stacked,
-            count: 4,
-            examples,
-            ..
-        },
-    ] = &level.check()[..]
+    let [Warning { kind: WarningKind::Stacked, count: 4, examples, .. }] = &level.check()[..]
     else {
         panic!("{:?}", level.check())
     };
@@ -89,44 +65,25 @@ fn units_on_top_of_each_other_are_found_across_sets() {
 #[test]
 fn stacked_units_are_counted_as_by_trying_every_pair() {
     let mut rng = fastrand::Rng::with_seed(3);
-    let spots: Vec<[f32; 3]> = (0..1500)
-        .map(|_| [rng.f32() * 200.0, 0.0, rng.f32() * 6.0])
-        .collect();
+    let spots: Vec<[f32; 3]> =
+        (0..1500).map(|_| [rng.f32() * 200.0, 0.0, rng.f32() * 6.0]).collect();
     let is_near = |a: &[f32; 3], b: &[f32; 3]| {
         a != b && (a[0] - b[0]).abs() <= 1.03 && (a[2] - b[2]).abs() <= 0.08
     };
-    let expected = spots
-        .iter()
-        .filter(|a| spots.iter().any(|b| is_near(a, b)))
-        .count();
-    let level = level(
-        spots
-            .into_iter()
-            .map(|spot| Unit::new(PANEL, Placement::at(spot)))
-            .collect(),
-    );
+    let expected = spots.iter().filter(|a| spots.iter().any(|b| is_near(a, b))).count();
+    let level =
+        level(spots.into_iter().map(|spot| Unit::new(PANEL, Placement::at(spot))).collect());
     assert_eq!(level.check()[0].count, expected);
 }
 
 #[test]
 fn a_heap_and_a_ring_of_fifty_thousand_give_two_short_warnings() {
     let warnings = level(
-        (0..50_000)
-            .map(|unit| at(POST, 0.0, 0.0).linked_to([(unit + 1) % 50_000]))
-            .collect(),
+        (0..50_000).map(|unit| at(POST, 0.0, 0.0).linked_to([(unit + 1) % 50_000])).collect(),
     )
     .check();
-    let found: Vec<_> = warnings
-        .iter()
-        .map(|w| (w.kind, w.count, w.examples.len()))
-        .collect();
-    assert_eq!(
-        found,
-        [
-            (WarningKind::Stacked, 50_000, 1),
-            (WarningKind::LongChain, 1, 1)
-        ]
-    );
+    let found: Vec<_> = warnings.iter().map(|w| (w.kind, w.count, w.examples.len())).collect();
+    assert_eq!(found, [(WarningKind::Stacked, 50_000, 1), (WarningKind::LongChain, 1, 1)]);
 }
 
 #[test]
@@ -145,13 +102,7 @@ fn a_chain_down_a_street_is_reported_once_from_its_head() {
         ["post a[40] at (200.0, 0.0, 0.0) breaks at least 40 more, across 200 m"]
     );
     assert_eq!(
-        kinds(
-            &level(vec![
-                at(POST, 0.0, 0.0).linked_to([1]),
-                at(PANEL, 300.0, 0.0)
-            ])
-            .check()
-        ),
+        kinds(&level(vec![at(POST, 0.0, 0.0).linked_to([1]), at(PANEL, 300.0, 0.0)]).check()),
         [WarningKind::FarLink]
     );
 }
@@ -159,16 +110,10 @@ fn a_chain_down_a_street_is_reported_once_from_its_head() {
 #[test]
 fn a_prop_is_unbreakable_only_if_no_body_hit_or_link_breaks_it() {
     let wall = || Definition::plain_box("wall", [2.0, 1.0, 0.3]);
-    let hit = |effect| {
-        wall()
-            .with_stage(Stage::default())
-            .with_hit_response(HitResponse::new(effect))
-    };
+    let hit =
+        |effect| wall().with_stage(Stage::default()).with_hit_response(HitResponse::new(effect));
     assert_eq!(check_prop(wall()), [WarningKind::Unbreakable]);
-    assert_eq!(
-        check_prop(hit(HitEffect::Level(1))),
-        [WarningKind::Unbreakable]
-    );
+    assert_eq!(check_prop(hit(HitEffect::Level(1))), [WarningKind::Unbreakable]);
     assert_eq!(check_prop(hit(HitEffect::Level(2))), []);
     assert_eq!(
         check_prop(hit(HitEffect::Steps(1)).breaking_from_any_body()),
@@ -185,18 +130,9 @@ fn unlikely_sizes_and_stray_parts_are_reported() {
         check_prop(breakable("in centimetres", [180.0, 45.0, 60.0])),
         [WarningKind::UnlikelySize]
     );
+    assert_eq!(check_prop(breakable("speck", [0.018, 0.004, 0.006])), [WarningKind::UnlikelySize]);
     assert_eq!(
-        check_prop(breakable("speck", [0.018, 0.004, 0.006])),
-        [WarningKind::UnlikelySize]
-    );
-    assert_eq!(
-        kinds(
-            &level(vec![Unit::new(
-                POST,
-                Placement::IDENTITY.with_scale([100.0; 3])
-            )])
-            .check()
-        ),
+        kinds(&level(vec![Unit::new(POST, Placement::IDENTITY.with_scale([100.0; 3]))]).check()),
         [WarningKind::UnlikelySize]
     );
     let far = Aabb::from_center_size([40.0, 0.5, 0.0], [1.0; 3]);
@@ -212,10 +148,6 @@ fn unlikely_sizes_and_stray_parts_are_reported() {
 
 #[test]
 fn a_level_from_code_with_bad_units_is_checked_without_panic() {
-    let bad = vec![
-        at(9, 0.0, 0.0),
-        at(POST, f32::NAN, 0.0).linked_to([77]),
-        at(POST, 0.0, 0.0),
-    ];
+    let bad = vec![at(9, 0.0, 0.0), at(POST, f32::NAN, 0.0).linked_to([77]), at(POST, 0.0, 0.0)];
     assert_eq!(level(bad).check(), []);
 }

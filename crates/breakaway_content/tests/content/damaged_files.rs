@@ -23,10 +23,7 @@ fn survives(files: &MemoryFiles, seed: u64) -> bool {
         match Level::load_from(files, "level.toml", &options) {
             Ok(level) => {
                 assert!(
-                    level
-                        .definitions
-                        .iter()
-                        .all(|definition| definition.validate().is_ok()),
+                    level.definitions.iter().all(|definition| definition.validate().is_ok()),
                     "seed {seed}"
                 );
                 level.check();
@@ -37,11 +34,7 @@ fn survives(files: &MemoryFiles, seed: u64) -> bool {
             Err(error) => assert!(!error.to_string().contains('\n'), "seed {seed}: {error}"),
         }
     });
-    assert!(
-        memory.bytes_max < 256 << 20,
-        "seed {seed} took {} bytes",
-        memory.bytes_max
-    );
+    assert!(memory.bytes_max < 256 << 20, "seed {seed} took {} bytes", memory.bytes_max);
     is_loaded
 }
 
@@ -54,9 +47,7 @@ fn damage_bytes(bytes: &mut Vec<u8>, rng: &mut Rng) {
     let end = (start + rng.usize(..6)).min(bytes.len());
     match rng.u8(..8) {
         0 => bytes.truncate(start),
-        1 | 2 => bytes[start..end]
-            .iter_mut()
-            .for_each(|byte| *byte = rng.u8(..)),
+        1 | 2 => bytes[start..end].iter_mut().for_each(|byte| *byte = rng.u8(..)),
         3 => _ = bytes.drain(start..end),
         _ => _ = bytes.splice(start..start, SNIPPETS[rng.usize(..SNIPPETS.len())].bytes()),
     }
@@ -75,16 +66,7 @@ fn damage_value(value: &mut Value, rng: &mut Rng) {
         Value::Object(all) => all.retain(|_, _| rng.u8(..4) > 0),
         Value::String(text) => {
             *text = rng
-                .choice([
-                    "",
-                    "VEC4",
-                    "SCALAR",
-                    "data:;base64,",
-                    "data:é",
-                    "%ff",
-                    "..",
-                    "cone",
-                ])
+                .choice(["", "VEC4", "SCALAR", "data:;base64,", "data:é", "%ff", "..", "cone"])
                 .unwrap()
                 .into()
         }
@@ -127,10 +109,8 @@ fn wrong_values_in_a_gltf_never_panic() {
         { "name": "cone", "mesh": 0, "children": [1], "rotation": [0, 0, 0, 1], "extras": { "links": [1] } },
         { "name": "post", "mesh": 1, "scale": [1, 2, 1], "translation": [0, 1, 0] },
     ]));
-    let (turns, keys) = (
-        intricate.floats(&[[0.0, 0.0, 0.0, 1.0]; 3]),
-        intricate.view(&[1, 0, 2, 1]),
-    );
+    let (turns, keys) =
+        (intricate.floats(&[[0.0, 0.0, 0.0, 1.0]; 3]), intricate.view(&[1, 0, 2, 1]));
     intricate.instance(1, json!({ "TRANSLATION": 0, "ROTATION": turns }));
     let indices = intricate.push("accessors", json!({ "bufferView": keys, "byteOffset": 0, "componentType": 5121, "count": 4, "type": "SCALAR" }));
     intricate.mesh(
@@ -138,21 +118,14 @@ fn wrong_values_in_a_gltf_never_panic() {
     );
     intricate.0["bufferViews"][0]["byteStride"] = json!(12);
     intricate.0["accessors"][1]["sparse"] = json!({ "count": 1, "indices": { "bufferView": keys, "componentType": 5121 }, "values": { "bufferView": 1, "byteOffset": 0 } });
-    let originals = [
-        intricate.0,
-        serde_json::from_str(&sample_text("meshes/cone.gltf")).unwrap(),
-    ];
+    let originals = [intricate.0, serde_json::from_str(&sample_text("meshes/cone.gltf")).unwrap()];
     let sample = sample();
     let loaded = (0..rounds()).filter(|&seed| {
         let (mut rng, mut files) = (Rng::with_seed(seed), sample.clone());
         let mut gltf = rng.choice(&originals).unwrap().clone();
         (0..rng.u8(1..3)).for_each(|_| damage_value(&mut gltf, &mut rng));
         files.insert(
-            if rng.u8(..3) == 0 {
-                "quay.gltf"
-            } else {
-                "meshes/cone.gltf"
-            },
+            if rng.u8(..3) == 0 { "quay.gltf" } else { "meshes/cone.gltf" },
             gltf.to_string(),
         );
         survives(&files, seed)

@@ -12,34 +12,19 @@ fn definitions(mut files: MemoryFiles, text: &str) -> Result<Level, LoadError> {
 }
 
 fn piece_bounds(level: &Level) -> Vec<Aabb> {
-    level.definitions[0]
-        .pieces
-        .iter()
-        .map(|piece| piece.bounds)
-        .collect()
+    level.definitions[0].pieces.iter().map(|piece| piece.bounds).collect()
 }
 
 #[test]
 fn a_plain_box_has_its_colour_and_pieces_that_fill_it_by_default() {
-    let level = definitions(
-        sample(),
-        "[props.crate]\nsize = [1, 2, 3]\ncolor = '#ff0000'",
-    )
-    .unwrap();
-    let part = &level
-        .mesh(level.definitions[0].mesh.unwrap())
-        .unwrap()
-        .parts[0];
-    assert_eq!(
-        level.materials[part.material.unwrap() as usize].base_color,
-        [1.0, 0.0, 0.0, 1.0]
-    );
+    let level =
+        definitions(sample(), "[props.crate]\nsize = [1, 2, 3]\ncolor = '#ff0000'").unwrap();
+    let part = &level.mesh(level.definitions[0].mesh.unwrap()).unwrap().parts[0];
+    assert_eq!(level.materials[part.material.unwrap() as usize].base_color, [1.0, 0.0, 0.0, 1.0]);
     let pieces = piece_bounds(&level);
     assert_eq!(pieces.len(), 8);
     assert_bounds(
-        pieces
-            .iter()
-            .fold(Aabb::EMPTY, |all, piece| all.union(piece)),
+        pieces.iter().fold(Aabb::EMPTY, |all, piece| all.union(piece)),
         [-0.5, 0.0, -1.5],
         [0.5, 2.0, 1.5],
     );
@@ -48,32 +33,18 @@ fn a_plain_box_has_its_colour_and_pieces_that_fill_it_by_default() {
 #[test]
 fn generated_pieces_follow_their_seed_pattern_and_inside_colour() {
     let cut = |pieces: &str| {
-        definitions(
-            sample(),
-            &format!("[props.plank]\nsize = [2, 0.4, 0.1]\npieces = {pieces}"),
-        )
-        .unwrap()
+        definitions(sample(), &format!("[props.plank]\nsize = [2, 0.4, 0.1]\npieces = {pieces}"))
+            .unwrap()
     };
     assert_eq!(cut("{ seed = 4 }"), cut("{ seed = 4 }"));
-    assert_ne!(
-        piece_bounds(&cut("{ seed = 4 }")),
-        piece_bounds(&cut("{ seed = 5 }"))
-    );
+    assert_ne!(piece_bounds(&cut("{ seed = 4 }")), piece_bounds(&cut("{ seed = 5 }")));
     assert_ne!(
         piece_bounds(&cut("{ pattern = 'splinters' }")),
         piece_bounds(&cut("{ pattern = 'chunks' }"))
     );
-    assert_eq!(
-        [cut("false"), cut("0"), cut("[]")].map(|level| piece_bounds(&level).len()),
-        [0; 3]
-    );
+    assert_eq!([cut("false"), cut("0"), cut("[]")].map(|level| piece_bounds(&level).len()), [0; 3]);
     let level = cut("{ inside_color = '#102030' }");
-    let cap = level
-        .mesh(level.definitions[0].pieces[0].mesh)
-        .unwrap()
-        .parts
-        .last()
-        .unwrap();
+    let cap = level.mesh(level.definitions[0].pieces[0].mesh).unwrap().parts.last().unwrap();
     assert_eq!(
         level.materials[cap.material.unwrap() as usize],
         Material::from_srgb([0x10, 0x20, 0x30])
@@ -82,14 +53,9 @@ fn generated_pieces_follow_their_seed_pattern_and_inside_colour() {
 
 #[test]
 fn the_artists_pieces_come_from_files_or_nodes_and_take_the_props_scale() {
-    let (low, high) = (
-        json!({ "mesh": 0 }),
-        json!({ "mesh": 0, "translation": [0, 1, 0] }),
-    );
-    let mut files = sample_with(
-        "both.gltf",
-        Gltf::with_triangle(json!([low, { "name": "camera" }, high])),
-    );
+    let (low, high) = (json!({ "mesh": 0 }), json!({ "mesh": 0, "translation": [0, 1, 0] }));
+    let mut files =
+        sample_with("both.gltf", Gltf::with_triangle(json!([low, { "name": "camera" }, high])));
     files.insert("low.gltf", Gltf::with_triangle(json!([low])));
     files.insert("high.gltf", Gltf::with_triangle(json!([high])));
     for pieces in ["'both.gltf'", "['low.gltf', 'high.gltf']"] {
@@ -117,9 +83,7 @@ fn a_node_gives_its_subtree_in_its_own_frame() {
     let text = "[props.lamp]\nmesh = 'kit.gltf'\nnode = 'lamp'\nbroken = { node = 'stump' }";
     let level = definitions(sample_with("kit.gltf", kit), text).unwrap();
     assert_bounds(level.definitions[0].bounds, [0.0; 3], [1.0, 2.0, 0.0]);
-    let stump = level
-        .mesh(level.definitions[0].broken.mesh.unwrap())
-        .unwrap();
+    let stump = level.mesh(level.definitions[0].broken.mesh.unwrap()).unwrap();
     assert_eq!(stump.bounds(), Some(([0.0; 3], [1.0, 1.0, 0.0])));
 }
 
@@ -127,28 +91,16 @@ fn a_node_gives_its_subtree_in_its_own_frame() {
 fn props_that_share_a_file_share_its_material_and_image() {
     let level = definitions(sample(), &sample_text("props.toml")).unwrap();
     let material_of = |name| {
-        level
-            .mesh(definition(&level, name).mesh.unwrap())
-            .unwrap()
-            .parts[0]
-            .material
-            .unwrap()
+        level.mesh(definition(&level, name).mesh.unwrap()).unwrap().parts[0].material.unwrap()
     };
     assert_eq!(material_of("cone"), material_of("marker"));
     let material = &level.materials[material_of("cone") as usize];
     assert_eq!(
-        (
-            material.alpha_mode,
-            material.double_sided,
-            material.roughness
-        ),
+        (material.alpha_mode, material.double_sided, material.roughness),
         (AlphaMode::Mask(0.25), true, 0.5)
     );
     assert_eq!(
-        material
-            .source
-            .as_ref()
-            .map(|s| (s.file.to_str().unwrap().replace('\\', "/"), s.index)),
+        material.source.as_ref().map(|s| (s.file.to_str().unwrap().replace('\\', "/"), s.index)),
         Some(("meshes/cone.gltf".into(), 0))
     );
     let texture = material.base_color_texture.unwrap();
@@ -158,10 +110,7 @@ fn props_that_share_a_file_share_its_material_and_image() {
     );
     assert_eq!(texture.transform.scale, [1.0, 2.0]);
     assert_eq!(level.images.len(), 1);
-    assert_eq!(
-        level.images[texture.image as usize].bytes[..],
-        sample_bytes("meshes/stripes.png")
-    );
+    assert_eq!(level.images[texture.image as usize].bytes[..], sample_bytes("meshes/stripes.png"));
 }
 
 #[test]
@@ -169,28 +118,16 @@ fn a_server_reads_no_images_or_pieces_and_gets_the_same_rules() {
     let client = Level::load_from(&sample(), "level.toml", &LoadOptions::default()).unwrap();
     let server = load(&sample()).unwrap();
     assert!(
-        server.images.is_empty()
-            && !server
-                .files
-                .iter()
-                .any(|file| file.ends_with("stripes.png"))
+        server.images.is_empty() && !server.files.iter().any(|file| file.ends_with("stripes.png"))
     );
     let mut without_pieces = client.definitions.to_vec();
-    without_pieces
-        .iter_mut()
-        .for_each(|definition| definition.pieces.clear());
+    without_pieces.iter_mut().for_each(|definition| definition.pieces.clear());
     assert_eq!(server.definitions[..], without_pieces);
     assert_eq!(server.sets, client.sets);
 }
 
 #[test]
 fn the_order_of_props_in_the_file_does_not_matter() {
-    let (a, b) = (
-        "[props.a]\nsize = [1, 1, 1]\n",
-        "[props.b]\nsize = [2, 2, 2]\n",
-    );
-    assert_eq!(
-        definitions(sample(), &[a, b].concat()),
-        definitions(sample(), &[b, a].concat())
-    );
+    let (a, b) = ("[props.a]\nsize = [1, 1, 1]\n", "[props.b]\nsize = [2, 2, 2]\n");
+    assert_eq!(definitions(sample(), &[a, b].concat()), definitions(sample(), &[b, a].concat()));
 }

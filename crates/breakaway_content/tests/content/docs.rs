@@ -5,9 +5,7 @@ use crate::support::*;
 
 fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
     let fenced = page.split("```").skip(1).step_by(2);
-    fenced
-        .filter_map(|block| block.strip_prefix(language))
-        .collect()
+    fenced.filter_map(|block| block.strip_prefix(language)).collect()
 }
 
 #[test]
@@ -29,9 +27,6 @@ fn the_files_on_the_blender_page_make_a_level() {
     let mut files = sample_with("props.toml", blocks(page, "toml")[0]);
     files.insert("level.toml", blocks(page, "toml")[1]);
     files.insert("bench.glb", cone_glb());
-    files.insert(
-        "street.glb",
-        Gltf::new(serde_json::json!([{ "name": "bench.001" }])),
-    );
+    files.insert("street.glb", Gltf::new(serde_json::json!([{ "name": "bench.001" }])));
     assert_eq!(load(&files).unwrap().unit_count(), 1);
 }

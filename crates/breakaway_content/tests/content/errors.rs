@@ -11,10 +11,7 @@ fn assert_edit_fails(file: &str, from: &str, to: &str, words: &[&str]) {
     let text = sample_text(file);
     assert!(text.contains(from), "{file} has no {from}");
     let result = load_with(file, text.replacen(from, to, 1));
-    assert_eq!(
-        result.as_ref().err().map(|error| error.file()),
-        Some(Path::new(file))
-    );
+    assert_eq!(result.as_ref().err().map(|error| error.file()), Some(Path::new(file)));
     assert_fails(result, words);
 }
 
@@ -43,12 +40,7 @@ fn a_misspelt_name_is_offered_the_nearest_right_one() {
         "orign",
         &["line 13, column 1", "did you mean `origin`?"],
     );
-    assert_edit_fails(
-        "level.toml",
-        "[[sets]]",
-        "[[set]]",
-        &["line 6", "did you mean `sets`?"],
-    );
+    assert_edit_fails("level.toml", "[[sets]]", "[[set]]", &["line 6", "did you mean `sets`?"]);
     assert_edit_fails(
         "props.toml",
         "speed = 1",
@@ -83,11 +75,7 @@ fn a_misspelt_name_is_offered_the_nearest_right_one() {
         "fences.json",
         "screen",
         "scren",
-        &[
-            "line 3, column 3",
-            "unknown fence",
-            "did you mean `screen`?",
-        ],
+        &["line 3, column 3", "unknown fence", "did you mean `screen`?"],
     );
     assert_edit_fails(
         "quay.gltf",
@@ -111,18 +99,8 @@ fn a_missing_file_is_reported_where_it_is_named() {
         "gone.csv",
         &["line 8, column 10", "cannot read `gone.csv`"],
     );
-    assert_edit_fails(
-        "props.toml",
-        "cone.gltf",
-        "gone.gltf",
-        &["line 4, column 8", "gone.gltf"],
-    );
-    assert_edit_fails(
-        "meshes/cone.gltf",
-        "cone.bin",
-        "gone.bin",
-        &["buffers[0]", "gone.bin"],
-    );
+    assert_edit_fails("props.toml", "cone.gltf", "gone.gltf", &["line 4, column 8", "gone.gltf"]);
+    assert_edit_fails("meshes/cone.gltf", "cone.bin", "gone.bin", &["buffers[0]", "gone.bin"]);
     assert_edit_fails(
         "props.toml",
         "meshes/cone",
@@ -135,18 +113,9 @@ fn a_missing_file_is_reported_where_it_is_named() {
         "meshes\\cone",
         &["line 4", "write paths with `/`"],
     );
-    assert_fails(
-        Level::load(sample_path("gone.toml")),
-        &["cannot read", "gone.toml"],
-    );
-    assert_fails(
-        Level::load(sample_path("meshes")),
-        &["meshes", "it is a folder"],
-    );
-    assert_fails(
-        Level::load(sample_path("quay.gltf")),
-        &["a level is a TOML file", "`scene`"],
-    );
+    assert_fails(Level::load(sample_path("gone.toml")), &["cannot read", "gone.toml"]);
+    assert_fails(Level::load(sample_path("meshes")), &["meshes", "it is a folder"]);
+    assert_fails(Level::load(sample_path("quay.gltf")), &["a level is a TOML file", "`scene`"]);
 }
 
 #[test]
@@ -157,61 +126,16 @@ fn numbers_that_cannot_be_used_are_refused_where_they_stand() {
         "mass = nan",
         &["line 6, column 8", "`mass`", "NaN"],
     );
-    assert_edit_fails(
-        "props.toml",
-        "mass = 2",
-        "mass = -2",
-        &["line 6", "negative"],
-    );
-    assert_edit_fails(
-        "props.toml",
-        "mass = 2",
-        "mass = 'heavy'",
-        &["line 6", "expected a number"],
-    );
-    assert_edit_fails(
-        "props.toml",
-        "[0.2, 0.6, 0.2]",
-        "[0.2, inf, 0.2]",
-        &["line 5", "inf"],
-    );
+    assert_edit_fails("props.toml", "mass = 2", "mass = -2", &["line 6", "negative"]);
+    assert_edit_fails("props.toml", "mass = 2", "mass = 'heavy'", &["line 6", "expected a number"]);
+    assert_edit_fails("props.toml", "[0.2, 0.6, 0.2]", "[0.2, inf, 0.2]", &["line 5", "inf"]);
     assert_edit_fails("props.toml", "[2, 1, 0.05]", "[2, 1, 0, 05]", &["line 25"]);
-    assert_edit_fails(
-        "props.toml",
-        "[2, 1, 0.05]",
-        "[2, 1, 0, 5]",
-        &["line 25", "three numbers"],
-    );
-    assert_edit_fails(
-        "props.toml",
-        "scale = 0.5",
-        "scale = 0",
-        &["line 15", "cannot be 0"],
-    );
-    assert_edit_fails(
-        "props.toml",
-        "spacing = 2\n",
-        "spacing = 0\n",
-        &["line 47", "spacing"],
-    );
-    assert_edit_fails(
-        "level.toml",
-        "[100, 0, -50]",
-        "[1e30, 0, nan]",
-        &["line 13", "too large"],
-    );
-    assert_edit_fails(
-        "furniture.csv",
-        "2400.5",
-        "NaN",
-        &["row 6, column `x`", "NaN"],
-    );
-    assert_edit_fails(
-        "fences.json",
-        "14, 3",
-        "NaN, 3",
-        &["line 3, column 73", "NaN"],
-    );
+    assert_edit_fails("props.toml", "[2, 1, 0.05]", "[2, 1, 0, 5]", &["line 25", "three numbers"]);
+    assert_edit_fails("props.toml", "scale = 0.5", "scale = 0", &["line 15", "cannot be 0"]);
+    assert_edit_fails("props.toml", "spacing = 2\n", "spacing = 0\n", &["line 47", "spacing"]);
+    assert_edit_fails("level.toml", "[100, 0, -50]", "[1e30, 0, nan]", &["line 13", "too large"]);
+    assert_edit_fails("furniture.csv", "2400.5", "NaN", &["row 6, column `x`", "NaN"]);
+    assert_edit_fails("fences.json", "14, 3", "NaN, 3", &["line 3, column 73", "NaN"]);
     assert_edit_fails(
         "fences.json",
         "14, 3, 0.5",
@@ -239,18 +163,8 @@ fn a_link_out_of_range_is_refused() {
         "[99]",
         &["node 2 `post.002`", "`99` is out of range"],
     );
-    assert_edit_fails(
-        "quay.gltf",
-        "[\"leaf\"]",
-        "[\"gate\"]",
-        &["node 2", "not a unit"],
-    );
-    assert_edit_fails(
-        "quay.gltf",
-        "[\"leaf\"]",
-        "[\"laef\"]",
-        &["node 2", "did you mean `leaf`?"],
-    );
+    assert_edit_fails("quay.gltf", "[\"leaf\"]", "[\"gate\"]", &["node 2", "not a unit"]);
+    assert_edit_fails("quay.gltf", "[\"leaf\"]", "[\"laef\"]", &["node 2", "did you mean `leaf`?"]);
 }
 
 #[test]
@@ -267,12 +181,7 @@ fn keys_that_contradict_each_other_are_refused() {
         "",
         &["line 24", "`panel`", "give a `mesh`"],
     );
-    assert_edit_fails(
-        "props.toml",
-        "level = 2",
-        "level = 2, steps = 1",
-        &["line 20", "not both"],
-    );
+    assert_edit_fails("props.toml", "level = 2", "level = 2, steps = 1", &["line 20", "not both"]);
     assert_edit_fails(
         "level.toml",
         "origin = [100, 0, -50]",
@@ -303,18 +212,9 @@ fn a_later_format_is_refused_as_such_and_not_for_its_new_keys() {
 fn a_name_from_a_file_cannot_flood_or_steer_a_terminal() {
     let row = format!("kind,x,y,z\n\u{1b}[2J{},0,0,0", "a".repeat(100_000));
     let message = load_with("furniture.csv", row).unwrap_err().to_string();
-    assert!(
-        message.len() < 300 && !message.contains('\u{1b}'),
-        "{message}"
-    );
-    assert_edit_fails(
-        "meshes/cone.gltf",
-        "cone.bin",
-        "co%0Ane.bin",
-        &["co\\nne.bin"],
-    );
-    let warnings = model(sample_text("meshes/cone.gltf").replace("stripes.png", "%1B.png"))
-        .unwrap()
-        .warnings;
+    assert!(message.len() < 300 && !message.contains('\u{1b}'), "{message}");
+    assert_edit_fails("meshes/cone.gltf", "cone.bin", "co%0Ane.bin", &["co\\nne.bin"]);
+    let warnings =
+        model(sample_text("meshes/cone.gltf").replace("stripes.png", "%1B.png")).unwrap().warnings;
     assert!(!warnings[0].to_string().contains('\u{1b}'));
 }

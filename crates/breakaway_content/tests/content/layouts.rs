@@ -29,18 +29,29 @@ fn along_x(xs: &[f32]) -> Polyline {
 fn every_panel_reaches_between_the_two_upright_posts_that_link_to_it() {
     for seed in 0..64 {
         let mut random = fastrand::Rng::with_seed(seed);
-        let (corners, closed, spacing) = (random.usize(3..7), random.bool(), 0.5 + 8.5 * random.f32());
-        let points: Vec<[f32; 3]> = (0..corners).map(|_| [20.0, 3.0, 20.0].map(|reach| reach * (2.0 * random.f32() - 1.0))).collect();
-        let line = if closed { Polyline::closed(points.clone()) } else { Polyline::open(points.clone()) };
+        let (corners, closed, spacing) =
+            (random.usize(3..7), random.bool(), 0.5 + 8.5 * random.f32());
+        let points: Vec<[f32; 3]> = (0..corners)
+            .map(|_| [20.0, 3.0, 20.0].map(|reach| reach * (2.0 * random.f32() - 1.0)))
+            .collect();
+        let line =
+            if closed { Polyline::closed(points.clone()) } else { Polyline::open(points.clone()) };
         let units = fenced(&line, spacing);
         let posts = || units.iter().filter(|unit| unit.definition == POST);
-        let is_at = |post: &Unit, at: [f32; 3]| Vec3::from(post.placement.position).distance(at.into()) < 1e-3;
+        let is_at = |post: &Unit, at: [f32; 3]| {
+            Vec3::from(post.placement.position).distance(at.into()) < 1e-3
+        };
         assert!(points.iter().all(|&corner| posts().any(|post| is_at(post, corner))));
-        assert!(posts().all(|post| post.placement.rotation[0] == 0.0 && post.placement.rotation[2] == 0.0));
+        assert!(
+            posts()
+                .all(|post| post.placement.rotation[0] == 0.0 && post.placement.rotation[2] == 0.0)
+        );
         assert_eq!(posts().count() * 2, units.len() + usize::from(!closed));
-        for (index, panel) in units.iter().enumerate().filter(|(_, unit)| unit.definition == PANEL) {
+        for (index, panel) in units.iter().enumerate().filter(|(_, unit)| unit.definition == PANEL)
+        {
             let ends = [-0.5, 2.5].map(|x| panel.placement.transform_point([x, 0.0, 0.0]));
-            let holders: Vec<_> = posts().filter(|post| post.linked_units.contains(&(index as u32))).collect();
+            let holders: Vec<_> =
+                posts().filter(|post| post.linked_units.contains(&(index as u32))).collect();
             assert_eq!(holders.len(), 2);
             assert!(ends.iter().all(|&end| holders.iter().any(|post| is_at(post, end))));
             assert!(Vec3::from(ends[0]).distance(ends[1].into()) <= spacing + 1e-3);
@@ -75,17 +86,9 @@ fn repeated_points_change_nothing() {
 
 #[test]
 fn a_step_straight_up_gets_posts_and_no_panel() {
-    let step = [
-        [0.0, 0.0, 0.0],
-        [2.0, 0.0, 0.0],
-        [2.0, 5.0, 0.0],
-        [4.0, 5.0, 0.0],
-    ];
+    let step = [[0.0, 0.0, 0.0], [2.0, 0.0, 0.0], [2.0, 5.0, 0.0], [4.0, 5.0, 0.0]];
     let units = fenced(&Polyline::open(step), 2.0);
-    let links: Vec<_> = units
-        .iter()
-        .map(|unit| unit.linked_units.as_slice())
-        .collect();
+    let links: Vec<_> = units.iter().map(|unit| unit.linked_units.as_slice()).collect();
     assert_eq!(links, [&[1][..], &[], &[1], &[4], &[], &[4]]);
 }
 
@@ -94,10 +97,7 @@ fn links_count_from_the_units_already_there() {
     let mut units = Vec::new();
     layout::points(&mut units, POST, [[9.0, 0.0, 9.0]]).unwrap();
     let fence = Fence::new(PANEL, 2.0).with_post(POST);
-    assert_eq!(
-        layout::fence(&mut units, &definitions(), &fence, &along_x(&[0.0, 2.0])),
-        Ok(1..4)
-    );
+    assert_eq!(layout::fence(&mut units, &definitions(), &fence, &along_x(&[0.0, 2.0])), Ok(1..4));
     assert_eq!(units[3].linked_units, [2]);
 }
 
@@ -106,12 +106,7 @@ fn a_row_steps_evenly_round_corners_and_faces_along_the_line() {
     let mut units = Vec::new();
     let line = Polyline::open([[0.0, 0.0, 0.0], [3.0, 0.0, 0.0], [3.0, 0.0, 3.0]]);
     layout::row(&mut units, POST, &line, 2.5).unwrap();
-    let expected = [
-        [1.0, 0.0, 0.0],
-        [3.0, 0.0, 0.0],
-        [3.0, 0.0, 2.0],
-        [3.0, 0.0, 4.0],
-    ];
+    let expected = [[1.0, 0.0, 0.0], [3.0, 0.0, 0.0], [3.0, 0.0, 2.0], [3.0, 0.0, 4.0]];
     assert_eq!(units.len(), expected.len());
     for (unit, ahead) in units.iter().zip(expected) {
         let found = unit.placement.transform_point([1.0, 0.0, 0.0]);
@@ -124,21 +119,9 @@ fn bad_input_is_an_error_that_adds_nothing() {
     let mut units = Vec::new();
     let mut lay =
         |fence, xs: &[f32]| layout::fence(&mut units, &definitions(), &fence, &along_x(xs));
-    assert_eq!(
-        lay(Fence::new(PANEL, 2.0), &[0.0, f32::NAN]),
-        Err(LayoutError::BadPoint(1))
-    );
-    assert_eq!(
-        lay(Fence::new(PANEL, 0.0), &[0.0, 1.0]),
-        Err(LayoutError::BadSpacing(0.0))
-    );
-    assert_eq!(
-        lay(Fence::new(7, 2.0), &[0.0, 1.0]),
-        Err(LayoutError::UnknownDefinition(7))
-    );
-    assert!(matches!(
-        lay(Fence::new(PANEL, 1e-30), &[0.0, 1e6]),
-        Err(LayoutError::LineTooLong(_))
-    ));
+    assert_eq!(lay(Fence::new(PANEL, 2.0), &[0.0, f32::NAN]), Err(LayoutError::BadPoint(1)));
+    assert_eq!(lay(Fence::new(PANEL, 0.0), &[0.0, 1.0]), Err(LayoutError::BadSpacing(0.0)));
+    assert_eq!(lay(Fence::new(7, 2.0), &[0.0, 1.0]), Err(LayoutError::UnknownDefinition(7)));
+    assert!(matches!(lay(Fence::new(PANEL, 1e-30), &[0.0, 1e6]), Err(LayoutError::LineTooLong(_))));
     assert!(units.is_empty());
 }

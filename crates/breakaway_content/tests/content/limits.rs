@@ -20,11 +20,7 @@ fn assert_refused<T>(what: &str, megabytes: u64, load: impl FnOnce() -> Result<T
         "{error}"
     );
     assert!(error.to_string().contains(what), "{error}");
-    assert!(
-        memory.bytes_max < megabytes << 20,
-        "{} bytes for: {error}",
-        memory.bytes_max
-    );
+    assert!(memory.bytes_max < megabytes << 20, "{} bytes for: {error}", memory.bytes_max);
 }
 
 #[track_caller]
@@ -39,10 +35,7 @@ fn a_huge_file_is_not_read() {
     let file = |name: &str| folder.path().join(name);
     std::fs::write(file("props.toml"), "[props.a]\nmesh = 'huge.glb'").unwrap();
     for (name, size) in [("huge.glb", MAX_FILE_BYTES), ("huge.toml", MAX_TOML_BYTES)] {
-        std::fs::File::create(file(name))
-            .unwrap()
-            .set_len(size + 1)
-            .unwrap();
+        std::fs::File::create(file(name)).unwrap().set_len(size + 1).unwrap();
     }
     assert_refused("huge.glb", 1, || Level::load(file("props.toml")));
     assert_refused("huge.toml", 1, || Level::load(file("huge.toml")));
@@ -62,22 +55,9 @@ fn too_many_nodes_are_only_counted() {
 #[test]
 fn deep_nesting_is_refused_even_where_it_would_be_skipped() {
     let deep = "[".repeat(100_000) + &"]".repeat(100_000);
-    assert_file_refused(
-        "nesting",
-        1,
-        "fences.json",
-        format!(r#"[{{"extra": {deep}}}]"#),
-    );
-    assert_file_refused(
-        "nesting",
-        1,
-        "quay.gltf",
-        format!(r#"{{"extras": {deep}}}"#),
-    );
-    assert_fails(
-        load_with("props.toml", format!("a = {deep}")),
-        &["props.toml", "line 1"],
-    );
+    assert_file_refused("nesting", 1, "fences.json", format!(r#"[{{"extra": {deep}}}]"#));
+    assert_file_refused("nesting", 1, "quay.gltf", format!(r#"{{"extras": {deep}}}"#));
+    assert_fails(load_with("props.toml", format!("a = {deep}")), &["props.toml", "line 1"]);
     assert_fails(
         load_with("props.toml", format!("{}a = 1", "a.".repeat(100_000))),
         &["props.toml", "line 1"],
@@ -89,12 +69,7 @@ fn deep_nesting_is_refused_even_where_it_would_be_skipped() {
 #[test]
 fn fences_are_counted_before_they_are_laid() {
     let line = |length: u32| json!({ "kind": "picket", "points": [[0, 0, 0], [length, 0, 0]] });
-    assert_file_refused(
-        "one line",
-        1,
-        "fences.json",
-        json!([line(7_000_000)]).to_string(),
-    );
+    assert_file_refused("one line", 1, "fences.json", json!([line(7_000_000)]).to_string());
     assert_file_refused(
         "units in the level",
         1,
@@ -142,12 +117,7 @@ fn a_prop_or_a_row_cannot_be_endless() {
         "props.toml",
         prop(&format!("stages = [{}]", "{},".repeat(15))),
     );
-    assert_file_refused(
-        "row",
-        4,
-        "furniture.csv",
-        format!("kind,x,y,z\n{}", ",".repeat(2 << 20)),
-    );
+    assert_file_refused("row", 4, "furniture.csv", format!("kind,x,y,z\n{}", ",".repeat(2 << 20)));
 }
 
 #[test]
@@ -159,15 +129,10 @@ fn ten_times_the_rows_take_no_more_than_ten_times_the_allocations() {
             "level.toml",
             "definitions = 'props.toml'\n[[sets]]\nname = 'a'\npoints = 'a.csv'",
         );
-        files.insert(
-            "a.csv",
-            format!("kind;x;y;z\n{}", "A;1,5;0;2,5\n".repeat(rows)),
-        );
+        files.insert("a.csv", format!("kind;x;y;z\n{}", "A;1,5;0;2,5\n".repeat(rows)));
         allocation_counter::measure(|| {
             assert_eq!(
-                Level::load_from(&files, "level.toml", &LoadOptions::SERVER)
-                    .unwrap()
-                    .unit_count(),
+                Level::load_from(&files, "level.toml", &LoadOptions::SERVER).unwrap().unit_count(),
                 rows
             )
         })
@@ -178,15 +143,8 @@ fn ten_times_the_rows_take_no_more_than_ten_times_the_allocations() {
 
 #[test]
 fn a_file_of_pieces_cannot_hold_more_than_a_prop_can_throw() {
-    let mut files = sample_with(
-        "many.gltf",
-        Gltf::with_triangle(vec![json!({ "mesh": 0 }); 300].into()),
-    );
-    files.insert(
-        "props.toml",
-        "[props.a]\nsize = [1, 1, 1]\npieces = 'many.gltf'",
-    );
-    assert_refused("pieces", 1, || {
-        Level::load_from(&files, "props.toml", &LoadOptions::default())
-    });
+    let mut files =
+        sample_with("many.gltf", Gltf::with_triangle(vec![json!({ "mesh": 0 }); 300].into()));
+    files.insert("props.toml", "[props.a]\nsize = [1, 1, 1]\npieces = 'many.gltf'");
+    assert_refused("pieces", 1, || Level::load_from(&files, "props.toml", &LoadOptions::default()));
 }

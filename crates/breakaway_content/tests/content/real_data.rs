@@ -19,16 +19,8 @@ fn helsinki_loads_whole_with_pieces_for_every_prop() {
     let Some(data) = data() else { return };
     let level = Level::load(data.join("helsinki/level.toml")).unwrap();
     let counts: Vec<_> = level.sets.iter().map(|set| set.units.len()).collect();
-    assert_eq!(
-        (counts, level.routes.len(), level.images.len()),
-        (vec![3659, 6397], 960, 3)
-    );
-    assert!(
-        level
-            .definitions
-            .iter()
-            .all(|definition| definition.pieces.len() == 8)
-    );
+    assert_eq!((counts, level.routes.len(), level.images.len()), (vec![3659, 6397], 960, 3));
+    assert!(level.definitions.iter().all(|definition| definition.pieces.len() == 8));
     // The map does put gates and poles on the corners of fences.
     assert_eq!(kinds(&level.check()), [WarningKind::Stacked]);
 }
@@ -46,12 +38,7 @@ fn game_props_have_the_bounds_and_triangles_that_trimesh_measured() {
         let model = Model::load(data.join(&row[0])).unwrap();
         let corner = |first: usize| [0, 1, 2].map(|axis| row[first + axis].parse().unwrap());
         assert_bounds(model.bounds, corner(3), corner(6));
-        assert_eq!(
-            model.mesh.triangle_count().to_string(),
-            row[1],
-            "{}",
-            &row[0]
-        );
+        assert_eq!(model.mesh.triangle_count().to_string(), row[1], "{}", &row[0]);
     }
 }
 

@@ -10,9 +10,7 @@ fn scene(gltf: Gltf) -> Level {
 
 fn props(level: &Level) -> Vec<&str> {
     let units = level.sets[2].units.iter();
-    units
-        .map(|unit| level.definitions[unit.definition as usize].name.as_str())
-        .collect()
+    units.map(|unit| level.definitions[unit.definition as usize].name.as_str()).collect()
 }
 
 #[test]
@@ -29,10 +27,7 @@ fn a_node_is_a_unit_by_its_property_or_else_by_its_name() {
         {},
     ])));
     assert_eq!(props(&level), ["cone", "post", "panel", "marker"]);
-    assert_eq!(
-        level.warnings[0].examples,
-        ["quay.gltf: node 7 `Cone.003` is not `cone`"]
-    );
+    assert_eq!(level.warnings[0].examples, ["quay.gltf: node 7 `Cone.003` is not `cone`"]);
 }
 
 #[test]
@@ -58,14 +53,8 @@ fn each_instance_is_a_unit_inside_its_node_and_links_reach_them_all() {
     let level = scene(gltf);
     let units = &level.sets[2].units;
     assert_eq!(props(&level), ["post", "cone", "cone", "panel"]);
-    assert_near(
-        units[1].placement.transform_point([1.0, 0.0, 0.0]),
-        [14.0, 0.0, 0.0],
-    );
-    assert_near(
-        units[2].placement.transform_point([1.0, 0.0, 0.0]),
-        [8.0, 0.0, 6.0],
-    );
+    assert_near(units[1].placement.transform_point([1.0, 0.0, 0.0]), [14.0, 0.0, 0.0]);
+    assert_near(units[2].placement.transform_point([1.0, 0.0, 0.0]), [8.0, 0.0, 6.0]);
     assert_eq!(
         (&units[0].linked_units[..], &units[3].linked_units[..]),
         (&[1, 2, 3][..], &[0][..])
@@ -80,17 +69,26 @@ fn parents_mirrors_and_stretches_apply_as_their_matrices_do() {
         let stretch = [(); 3].map(|()| 0.2 + 3.8 * random.f32());
         let mirrors = [(); 2].map(|()| [(); 3].map(|()| random.bool()));
         let [outer, inner] = turns.map(|turn| Quat::from_scaled_axis(turn.into()));
-        let [outer_signs, inner_signs] = mirrors.map(|axes| Vec3::from(axes.map(|is| if is { -1.0 } else { 1.0 })));
-        let parent = Mat4::from_scale_rotation_translation(outer_signs * 1.5, outer, Vec3::new(5.0, 6.0, 7.0));
+        let [outer_signs, inner_signs] =
+            mirrors.map(|axes| Vec3::from(axes.map(|is| if is { -1.0 } else { 1.0 })));
+        let parent = Mat4::from_scale_rotation_translation(
+            outer_signs * 1.5,
+            outer,
+            Vec3::new(5.0, 6.0, 7.0),
+        );
         let scale = Vec3::from(stretch) * inner_signs;
         let level = scene(Gltf::new(json!([
             { "matrix": parent.to_cols_array(), "children": [1] },
             { "name": "cone", "translation": [1, 2, 3], "rotation": inner.to_array(), "scale": scale.to_array() },
         ])));
         assert_eq!(&level.warnings, &[]);
-        let whole = parent * Mat4::from_scale_rotation_translation(scale, inner, Vec3::new(1.0, 2.0, 3.0));
+        let whole =
+            parent * Mat4::from_scale_rotation_translation(scale, inner, Vec3::new(1.0, 2.0, 3.0));
         for point in [Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z] {
-            assert_near(level.sets[2].units[0].placement.transform_point(point), whole.transform_point3(point));
+            assert_near(
+                level.sets[2].units[0].placement.transform_point(point),
+                whole.transform_point3(point),
+            );
         }
     }
 }
@@ -119,18 +117,9 @@ fn nodes_that_are_not_a_tree_or_not_a_place_are_refused() {
         json!([{ "children": [1] }, { "children": [2] }, { "children": [1] }]),
         &["node 1", "loop"],
     );
-    fails(
-        json!([{ "children": [7] }]),
-        &["node 0", "node 7, does not exist"],
-    );
-    fails(
-        json!([{ "name": "cone", "scale": [1, 0, 1] }]),
-        &["node 0 `cone`", "is 0"],
-    );
-    fails(
-        json!([{ "name": "cone", "translation": [1e300, 0, 0] }]),
-        &["node 0 `cone`", "beyond"],
-    );
+    fails(json!([{ "children": [7] }]), &["node 0", "node 7, does not exist"]);
+    fails(json!([{ "name": "cone", "scale": [1, 0, 1] }]), &["node 0 `cone`", "is 0"]);
+    fails(json!([{ "name": "cone", "translation": [1e300, 0, 0] }]), &["node 0 `cone`", "beyond"]);
     fails(
         json!([{ "name": "cone" }, { "name": "cone" }, { "name": "post", "extras": { "links": "cone" } }]),
         &["node 2", "several"],
@@ -144,9 +133,7 @@ fn a_very_deep_tree_loads() {
         .collect();
     nodes.push(json!({ "name": "cone" }));
     assert_eq!(
-        scene(Gltf::new(nodes.into())).sets[2].units[0]
-            .placement
-            .position,
+        scene(Gltf::new(nodes.into())).sets[2].units[0].placement.position,
         [30_000.0, 0.0, 0.0]
     );
 }

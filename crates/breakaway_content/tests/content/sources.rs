@@ -11,19 +11,16 @@ fn fetch_all(files: &mut MemoryFiles, options: &LoadOptions) -> Vec<usize> {
     let mut rounds = Vec::new();
     while let missing @ [_, ..] = &missing_files(files, "./level.toml", options)[..] {
         rounds.push(missing.len());
-        missing
-            .iter()
-            .for_each(|path| files.insert(path, sample_bytes(path.to_str().unwrap())));
+        missing.iter().for_each(|path| files.insert(path, sample_bytes(path.to_str().unwrap())));
     }
     rounds
 }
 
 #[test]
 fn missing_files_come_in_four_rounds_and_are_the_files_that_the_level_reports() {
-    for (options, rounds) in [
-        (LoadOptions::default(), [1, 5, 1, 2]),
-        (LoadOptions::SERVER, [1, 5, 1, 1]),
-    ] {
+    for (options, rounds) in
+        [(LoadOptions::default(), [1, 5, 1, 2]), (LoadOptions::SERVER, [1, 5, 1, 1])]
+    {
         let mut files = MemoryFiles::new();
         assert_eq!(fetch_all(&mut files, &options), rounds);
         let level = Level::load_from(&files, "level.toml", &options).unwrap();

@@ -21,9 +21,7 @@ pub const SAMPLE_FILES: [&str; 9] = [
 ];
 
 pub fn sample_path(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR"))
-        .join("tests/fixtures/format1")
-        .join(name)
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format1").join(name)
 }
 
 pub fn sample_bytes(name: &str) -> Vec<u8> {
@@ -36,9 +34,7 @@ pub fn sample_text(name: &str) -> String {
 
 pub fn sample() -> MemoryFiles {
     let mut files = MemoryFiles::new();
-    SAMPLE_FILES
-        .iter()
-        .for_each(|name| files.insert(name, sample_bytes(name)));
+    SAMPLE_FILES.iter().for_each(|name| files.insert(name, sample_bytes(name)));
     files
 }
 
@@ -76,10 +72,7 @@ pub fn kinds(warnings: &[Warning]) -> Vec<WarningKind> {
 #[track_caller]
 pub fn assert_near(found: impl Into<[f32; 3]>, expected: impl Into<[f32; 3]>) {
     let (found, expected) = (Vec3::from(found.into()), Vec3::from(expected.into()));
-    assert!(
-        found.abs_diff_eq(expected, 1e-3),
-        "{found} is not {expected}"
-    );
+    assert!(found.abs_diff_eq(expected, 1e-3), "{found} is not {expected}");
 }
 
 #[track_caller]
@@ -90,14 +83,9 @@ pub fn assert_bounds(found: Aabb, min: [f32; 3], max: [f32; 3]) {
 
 #[track_caller]
 pub fn assert_fails<T>(result: Result<T, LoadError>, words: &[&str]) {
-    let Err(error) = result else {
-        panic!("no error, and expected {words:?}")
-    };
+    let Err(error) = result else { panic!("no error, and expected {words:?}") };
     let message = error.to_string();
-    assert!(
-        words.iter().all(|word| message.contains(word)),
-        "{message:?} lacks some of {words:?}"
-    );
+    assert!(words.iter().all(|word| message.contains(word)), "{message:?} lacks some of {words:?}");
 }
 
 /// A glTF file in the making. Every array gets a buffer of its own, inside the file.
@@ -132,28 +120,19 @@ impl Gltf {
             base64::prelude::BASE64_STANDARD.encode(bytes)
         );
         let buffer = self.push("buffers", json!({ "uri": uri, "byteLength": bytes.len() }));
-        self.push(
-            "bufferViews",
-            json!({ "buffer": buffer, "byteLength": bytes.len() }),
-        )
+        self.push("bufferViews", json!({ "buffer": buffer, "byteLength": bytes.len() }))
     }
 
     pub fn floats<const N: usize>(&mut self, values: &[[f32; N]]) -> usize {
-        let bytes: Vec<u8> = values
-            .as_flattened()
-            .iter()
-            .flat_map(|value| value.to_le_bytes())
-            .collect();
+        let bytes: Vec<u8> =
+            values.as_flattened().iter().flat_map(|value| value.to_le_bytes()).collect();
         let view = self.view(&bytes);
         self.push("accessors", json!({ "bufferView": view, "componentType": 5126, "count": values.len(), "type": format!("VEC{N}") }))
     }
 
     /// Vectors that take no room in the file.
     pub fn zeros(&mut self, count: u32) -> usize {
-        self.push(
-            "accessors",
-            json!({ "componentType": 5126, "count": count, "type": "VEC3" }),
-        )
+        self.push("accessors", json!({ "componentType": 5126, "count": count, "type": "VEC3" }))
     }
 
     pub fn mesh(&mut self, primitive: Value) -> usize {

@@ -33,21 +33,12 @@ fn encodings(text: &str) -> [Vec<u8>; 8] {
 #[test]
 fn a_clean_table_places_turns_and_stretches() {
     let clean = units(CLEAN).unwrap();
-    assert_near(
-        clean[0].placement.transform_point([1.0, 0.0, 0.0]),
-        [1234.5, 0.0, -3.25],
-    );
-    assert_eq!(
-        (clean[1].definition, clean[1].placement.position),
-        (3, [1.125, 0.5, 3.0])
-    );
+    assert_near(clean[0].placement.transform_point([1.0, 0.0, 0.0]), [1234.5, 0.0, -3.25]);
+    assert_eq!((clean[1].definition, clean[1].placement.position), (3, [1.125, 0.5, 3.0]));
     let turned =
         units("kind,x,y,z,yaw_degrees,pitch_degrees,roll_degrees,scale_x\ncone,0,0,0,90,90,90,-2")
             .unwrap();
-    assert_near(
-        turned[0].placement.transform_point([1.0, 0.0, 0.0]),
-        [-2.0, 0.0, 0.0],
-    );
+    assert_near(turned[0].placement.transform_point([1.0, 0.0, 0.0]), [-2.0, 0.0, 0.0]);
 }
 
 #[test]
@@ -83,9 +74,7 @@ fn every_encoding_of_every_text_file_gives_the_same_level() {
         for (index, bytes) in encodings(&sample_text(file)).into_iter().enumerate() {
             let mut level =
                 load_with(file, bytes).unwrap_or_else(|error| panic!("encoding {index}: {error}"));
-            level
-                .warnings
-                .retain(|warning| warning.kind != WarningKind::Encoding);
+            level.warnings.retain(|warning| warning.kind != WarningKind::Encoding);
             assert_eq!(level, clean, "{file}, encoding {index}");
         }
     }
@@ -97,36 +86,15 @@ fn every_encoding_of_every_text_file_gives_the_same_level() {
 #[test]
 fn what_could_mean_two_things_is_refused_with_its_cause() {
     let ambiguous: [(&str, &[&str]); 6] = [
-        (
-            "kind;x;y;z\ncone;1,234;0;5",
-            &["row 2, column `x`", "`1,234`", "decimal = "],
-        ),
-        (
-            "kind;x;y;z\ncone;1.234;0,5;5",
-            &["row 2, column `x`", "`1.234`", "decimal = "],
-        ),
-        (
-            "kind;x;y;z\ncone;1,5;0;5\n\ncone;2.5;0;5",
-            &["row 4", "`2.5`", "`1,5`"],
-        ),
-        (
-            "kind,x,y,z\ncone,1,5,0,2,5",
-            &["row 2", "6 cells", "decimal commas"],
-        ),
-        (
-            "title\nkind,x,y,z,X\ncone,1,0,2,3",
-            &["row 2", "two columns are named `x`"],
-        ),
-        (
-            "kind,x,y,z,id,links\ncone,1,0,2,a,\ncone,5,0,2,a,",
-            &["row 3, column `id`"],
-        ),
+        ("kind;x;y;z\ncone;1,234;0;5", &["row 2, column `x`", "`1,234`", "decimal = "]),
+        ("kind;x;y;z\ncone;1.234;0,5;5", &["row 2, column `x`", "`1.234`", "decimal = "]),
+        ("kind;x;y;z\ncone;1,5;0;5\n\ncone;2.5;0;5", &["row 4", "`2.5`", "`1,5`"]),
+        ("kind,x,y,z\ncone,1,5,0,2,5", &["row 2", "6 cells", "decimal commas"]),
+        ("title\nkind,x,y,z,X\ncone,1,0,2,3", &["row 2", "two columns are named `x`"]),
+        ("kind,x,y,z,id,links\ncone,1,0,2,a,\ncone,5,0,2,a,", &["row 3, column `id`"]),
     ];
     for (table, words) in ambiguous {
-        assert!(
-            matches!(units(table).unwrap_err().cause(), Cause::Ambiguous(_)),
-            "{table}"
-        );
+        assert!(matches!(units(table).unwrap_err().cause(), Cause::Ambiguous(_)), "{table}");
         assert_fails(units(table), words);
     }
 }
@@ -157,18 +125,9 @@ fn a_damaged_table_never_loses_rows_in_silence() {
         units("kind,x,y,z\r\n\r\ncone,0,0,0\r\n\r\npost,1,0"),
         &["row 5, column `z`", "empty"],
     );
-    assert_fails(
-        units("kind,x,y,z\n,1,0,0"),
-        &["row 2, column `kind`", "empty"],
-    );
-    assert_fails(
-        units("kind,x,y,z\ncone,1.2.3,0,0"),
-        &["`1.2.3` is not a number"],
-    );
-    assert_fails(
-        units("knd,x,y,z\ncone,0,0,0"),
-        &["row 1", "should `knd` be `kind`?"],
-    );
+    assert_fails(units("kind,x,y,z\n,1,0,0"), &["row 2, column `kind`", "empty"]);
+    assert_fails(units("kind,x,y,z\ncone,1.2.3,0,0"), &["`1.2.3` is not a number"]);
+    assert_fails(units("knd,x,y,z\ncone,0,0,0"), &["row 1", "should `knd` be `kind`?"]);
     assert_fails(units("cone,0,0,0"), &["no header"]);
     assert_fails(units(&b"PK\x03\x04"[..]), &["save a table as CSV"]);
 }
@@ -176,19 +135,10 @@ fn a_damaged_table_never_loses_rows_in_silence() {
 #[test]
 fn a_column_that_looks_meant_is_ignored_with_a_warning() {
     let warnings = |heading| {
-        load_with(
-            "furniture.csv",
-            format!("kind,x,y,z,{heading}\ncone,0,0,0,1"),
-        )
-        .unwrap()
-        .warnings
+        load_with("furniture.csv", format!("kind,x,y,z,{heading}\ncone,0,0,0,1")).unwrap().warnings
     };
     for heading in ["yaw", "rotation", "yaw_degres", "scale"] {
-        assert_eq!(
-            kinds(&warnings(heading)),
-            [WarningKind::Skipped],
-            "{heading}"
-        );
+        assert_eq!(kinds(&warnings(heading)), [WarningKind::Skipped], "{heading}");
     }
     for heading in ["osm_id", "lanes", "name"] {
         assert_eq!(warnings(heading), [], "{heading}");

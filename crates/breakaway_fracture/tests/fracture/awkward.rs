@@ -15,9 +15,7 @@ fn without_face(mut mesh: Mesh, face: usize) -> Mesh {
 
 fn pane(z: f32) -> Mesh {
     let corners = vec![[0.0, 0.0, z], [1.0, 0.0, z], [1.0, 1.0, z], [0.0, 1.0, z]];
-    Mesh::new(vec![
-        MeshPart::new(corners, vec![0, 1, 2, 0, 2, 3]).with_material(Some(1)),
-    ])
+    Mesh::new(vec![MeshPart::new(corners, vec![0, 1, 2, 0, 2, 3]).with_material(Some(1))])
 }
 
 #[test]
@@ -36,15 +34,9 @@ fn a_patch_does_not_cover_what_is_seen_through_the_hole() {
 
 #[test]
 fn a_sheet_is_cut_without_caps() {
-    for (mesh, area) in [
-        (pane(0.0), 1.0),
-        (joined([pane(0.0), inside_out(pane(0.0))]), 2.0),
-    ] {
+    for (mesh, area) in [(pane(0.0), 1.0), (joined([pane(0.0), inside_out(pane(0.0))]), 2.0)] {
         let broken = cut(&mesh, 7, 0);
-        assert_eq!(
-            (broken.pieces.len(), &broken.warnings[..]),
-            (7, &[Sheets { count: 1 }][..])
-        );
+        assert_eq!((broken.pieces.len(), &broken.warnings[..]), (7, &[Sheets { count: 1 }][..]));
         assert_near(area_of(&broken.pieces, Some(1)), area, "sheet");
         assert_eq!(area_of(&broken.pieces, INSIDE), 0.0);
     }
@@ -54,11 +46,9 @@ fn a_sheet_is_cut_without_caps() {
 fn inward_faces_are_turned_with_their_normals() {
     let mut one_wrong = cube();
     one_wrong.parts[0].indices.swap(0, 1);
-    for (mesh, whole, count) in [
-        (inside_out(cube()), 1.0, 12),
-        (inside_out(hollow_cube()), 0.488, 24),
-        (one_wrong, 1.0, 1),
-    ] {
+    for (mesh, whole, count) in
+        [(inside_out(cube()), 1.0, 12), (inside_out(hollow_cube()), 0.488, 24), (one_wrong, 1.0, 1)]
+    {
         let broken = cut(&mesh, 6, 0);
         assert_solid(&broken, 6, whole, "turned");
         assert_eq!(broken.warnings, [TurnedTriangles { count }]);
@@ -73,10 +63,7 @@ fn inward_faces_are_turned_with_their_normals() {
 fn collapsed_and_repeated_triangles_are_left_out() {
     let mut mesh = cube();
     mesh.parts[0].indices.extend([0, 0, 1, 5, 5, 5, 1, 2, 0]);
-    mesh.parts.push(MeshPart::new(
-        vec![[5.0; 3], [6.0; 3], [7.0; 3]],
-        vec![0, 1, 2],
-    ));
+    mesh.parts.push(MeshPart::new(vec![[5.0; 3], [6.0; 3], [7.0; 3]], vec![0, 1, 2]));
     let broken = cut(&mesh, 8, 0);
     assert_solid(&broken, 8, 1.0, "degenerate");
     assert_eq!(broken.warnings, [DroppedTriangles { count: 4 }]);
@@ -85,13 +72,8 @@ fn collapsed_and_repeated_triangles_are_left_out() {
 #[test]
 fn a_flat_triangle_that_closes_the_surface_stays() {
     // A tetrahedron with one face split at the middle of an edge.
-    let corners = vec![
-        [0.0; 3],
-        [1.0, 0.0, 0.0],
-        [0.0, 1.0, 0.0],
-        [0.0, 0.0, 1.0],
-        [0.5, 0.0, 0.0],
-    ];
+    let corners =
+        vec![[0.0; 3], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0], [0.5, 0.0, 0.0]];
     let mesh = Mesh::new(vec![MeshPart::new(
         corners,
         vec![0, 2, 1, 0, 3, 2, 1, 2, 3, 0, 4, 3, 4, 1, 3, 0, 1, 4],
@@ -119,27 +101,19 @@ fn any_soup_of_triangles_gives_well_formed_pieces() {
         let mut random = fastrand::Rng::with_seed(seed);
         let scale = [1.0, 1.0, 1e-30, 1e37][seed as usize / 2 % 4];
         let count = random.u32(4..30);
-        let positions = (0..count)
-            .map(|_| [(); 3].map(|()| random.i8(-2..3) as f32 * scale))
-            .collect();
-        let indices = (0..3 * random.u32(4..80))
-            .map(|_| random.u32(0..count))
-            .collect();
+        let positions =
+            (0..count).map(|_| [(); 3].map(|()| random.i8(-2..3) as f32 * scale)).collect();
+        let indices = (0..3 * random.u32(4..80)).map(|_| random.u32(0..count)).collect();
         let mesh = Mesh::new(vec![
             MeshPart::new(positions, indices).with_normals(vec![[f32::NAN; 3]; count as usize]),
         ]);
         let pieces = cut(&mesh, 6, seed).pieces;
         assert!((2..=6).contains(&pieces.len()), "seed {seed}");
         for part in pieces.iter().flat_map(|piece| &piece.parts) {
-            assert!(
-                triangles(part).flatten().all(|corner| corner.is_finite()),
-                "seed {seed}"
-            );
+            assert!(triangles(part).flatten().all(|corner| corner.is_finite()), "seed {seed}");
             assert_eq!(part.normals.len(), part.positions.len());
             assert!(
-                part.normals
-                    .iter()
-                    .all(|&normal| Vec3::from(normal).is_normalized()),
+                part.normals.iter().all(|&normal| Vec3::from(normal).is_normalized()),
                 "seed {seed}"
             );
         }
@@ -150,11 +124,7 @@ fn any_soup_of_triangles_gives_well_formed_pieces() {
 fn thousands_of_loose_leaves_are_shared_out() {
     let leaves = (0..3000).map(|i| {
         moved(pane(0.0), |[x, y, _]| {
-            [
-                x + (i % 15) as f32 * 2.0,
-                y + (i / 15 % 15) as f32 * 2.0,
-                (i / 225) as f32 * 2.0,
-            ]
+            [x + (i % 15) as f32 * 2.0, y + (i / 15 % 15) as f32 * 2.0, (i / 225) as f32 * 2.0]
         })
     });
     let pieces = cut(&joined(leaves), 10, 0).pieces;
@@ -167,9 +137,7 @@ fn bad_input_is_an_error_that_names_the_cause() {
     let message = |spoil: fn(&mut MeshPart)| {
         let mut mesh = joined([cube(), cube()]);
         spoil(&mut mesh.parts[1]);
-        fracture(&mesh, &FractureSettings::default())
-            .unwrap_err()
-            .to_string()
+        fracture(&mesh, &FractureSettings::default()).unwrap_err().to_string()
     };
     assert_eq!(
         message(|part| part.indices[4] = 24),
@@ -179,10 +147,7 @@ fn bad_input_is_an_error_that_names_the_cause() {
         message(|part| part.indices.push(0)),
         "part 1 has 37 indices, which is not a multiple of 3"
     );
-    assert_eq!(
-        message(|part| part.uvs.truncate(3)),
-        "part 1 has 3 uvs for 24 positions"
-    );
+    assert_eq!(message(|part| part.uvs.truncate(3)), "part 1 has 3 uvs for 24 positions");
     assert_eq!(
         message(|part| part.positions[2][0] = f32::NAN),
         "vertex 2 of part 1 is not at a finite position"
@@ -192,10 +157,7 @@ fn bad_input_is_an_error_that_names_the_cause() {
         Mesh::cuboid([1.0; 3], [1.0; 3], None),
         Mesh::cuboid([0.0; 3], [1.0, 0.0, 0.0], None),
     ] {
-        assert_eq!(
-            fracture(&nothing, &FractureSettings::default()),
-            Err(FractureError::NoSurface)
-        );
+        assert_eq!(fracture(&nothing, &FractureSettings::default()), Err(FractureError::NoSurface));
     }
     for count in [0, u32::MAX] {
         assert_eq!(

@@ -9,10 +9,7 @@ use crate::shapes::*;
 fn solids() -> [(&'static str, Mesh); 7] {
     [
         ("cube", cube()),
-        (
-            "pane",
-            Mesh::cuboid([-1.0, 0.0, 0.0], [1.0, 1.0, 0.004], Some(0)),
-        ),
+        ("pane", Mesh::cuboid([-1.0, 0.0, 0.0], [1.0, 1.0, 0.004], Some(0))),
         ("torus", torus(1.0, 0.3)),
         ("lumpy ball", lumpy_ball()),
         ("hollow cube", hollow_cube()),
@@ -30,20 +27,9 @@ fn pieces_are_closed_and_add_up_for_any_seed_and_count() {
             assert_solid(&broken, count, volume(&mesh), &what);
             let is_harmless =
                 |w: &FractureWarning| matches!(w, FractureWarning::DroppedTriangles { .. });
-            assert!(
-                broken.warnings.iter().all(is_harmless),
-                "{what}: {:?}",
-                broken.warnings
-            );
-            let least = broken
-                .pieces
-                .iter()
-                .map(volume)
-                .fold(f64::INFINITY, f64::min);
-            assert!(
-                least > volume(&mesh) / count as f64 / 100.0,
-                "{what} has dust: {least}"
-            );
+            assert!(broken.warnings.iter().all(is_harmless), "{what}: {:?}", broken.warnings);
+            let least = broken.pieces.iter().map(volume).fold(f64::INFINITY, f64::min);
+            assert!(least > volume(&mesh) / count as f64 / 100.0, "{what} has dust: {least}");
         }
     }
 }
@@ -75,10 +61,7 @@ fn a_cap_goes_around_a_cavity() {
 
 #[test]
 fn a_cavity_that_no_cut_meets_stays_in_its_piece() {
-    let mesh = joined([
-        cube(),
-        inside_out(Mesh::cuboid([0.1; 3], [0.3; 3], Some(0))),
-    ]);
+    let mesh = joined([cube(), inside_out(Mesh::cuboid([0.1; 3], [0.3; 3], Some(0)))]);
     for seed in 0..8 {
         assert_solid(&cut(&mesh, 20, seed), 20, 0.992, "bubble");
     }
@@ -92,12 +75,7 @@ fn heaps_of_overlapping_and_flush_boxes_give_closed_pieces() {
             let min = [(); 3].map(|()| random.u8(0..4) as f32 * 0.25);
             (min, min.map(|c| c + random.u8(1..4) as f32 * 0.25))
         }));
-        assert_solid(
-            &cut(&mesh, 10, seed),
-            10,
-            volume(&mesh),
-            &format!("seed {seed}"),
-        );
+        assert_solid(&cut(&mesh, 10, seed), 10, volume(&mesh), &format!("seed {seed}"));
     }
 }
 
@@ -105,12 +83,7 @@ fn heaps_of_overlapping_and_flush_boxes_give_closed_pieces() {
 fn size_and_distance_from_the_origin_do_not_matter() {
     for (scale, offset) in [(0.01, 0.0), (1e4, 0.0), (1.0, 500.0)] {
         let mesh = moved(fence(), |p| p.map(|c| c * scale + offset));
-        assert_solid(
-            &cut(&mesh, 16, 2),
-            16,
-            volume(&mesh),
-            &format!("scale {scale}"),
-        );
+        assert_solid(&cut(&mesh, 16, 2), 16, volume(&mesh), &format!("scale {scale}"));
     }
 }
 
@@ -120,27 +93,15 @@ fn a_seed_gives_the_same_bits_on_every_machine() {
         let pieces = cut(&joined([fence(), hollow_cube()]), 16, seed).pieces;
         let parts = pieces.iter().flat_map(|piece| &piece.parts);
         let floats = |part: &breakaway_fracture::MeshPart| {
-            [
-                part.positions.as_flattened(),
-                part.normals.as_flattened(),
-                part.uvs.as_flattened(),
-            ]
-            .concat()
+            [part.positions.as_flattened(), part.normals.as_flattened(), part.uvs.as_flattened()]
+                .concat()
         };
         let words = parts.flat_map(|part| {
-            floats(part)
-                .into_iter()
-                .map(|c| (c + 0.0).to_bits())
-                .chain(part.indices.clone())
+            floats(part).into_iter().map(|c| (c + 0.0).to_bits()).chain(part.indices.clone())
         });
-        words.fold(0u64, |hash, word| {
-            (hash ^ word as u64).wrapping_mul(0x100_0000_01b3)
-        })
+        words.fold(0u64, |hash, word| (hash ^ word as u64).wrapping_mul(0x100_0000_01b3))
     };
     // Frozen: a change here changes the pieces in every game.
-    assert_eq!(
-        [fingerprint(0), fingerprint(1)],
-        [17389685170793074852, 9453524301938426738]
-    );
+    assert_eq!([fingerprint(0), fingerprint(1)], [17389685170793074852, 9453524301938426738]);
     assert_ne!(fingerprint(0), fingerprint(2));
 }

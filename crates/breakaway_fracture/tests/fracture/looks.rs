@@ -12,11 +12,7 @@ fn pieces_keep_uvs_colours_normals_and_materials() {
     let mut mesh = joined([cube(), Mesh::cuboid([0.5; 3], [2.0; 3], Some(7))]);
     let painted = &mut mesh.parts[0];
     painted.uvs = painted.positions.iter().copied().map(uv).collect();
-    painted.colors = painted
-        .positions
-        .iter()
-        .map(|&[x, y, z]| [x, y, z, 1.0])
-        .collect();
+    painted.colors = painted.positions.iter().map(|&[x, y, z]| [x, y, z, 1.0]).collect();
     mesh.parts[1].uvs.clear();
 
     let pieces = cut(&mesh, 24, 0).pieces;
@@ -60,11 +56,7 @@ fn splinters_run_along_the_long_axis_and_chunks_do_not() {
         max[axis] = 2.0;
         let slenderness = |seed| {
             let pieces = cut(&Mesh::cuboid([0.0; 3], max, None), 16, seed).pieces;
-            pieces
-                .iter()
-                .map(size)
-                .map(|size| size[axis] / size[(axis + 1) % 3])
-                .sum::<f32>()
+            pieces.iter().map(size).map(|size| size[axis] / size[(axis + 1) % 3]).sum::<f32>()
                 / 16.0
         };
         let (chunks, splinters) = (slenderness(0), slenderness(1));
@@ -97,21 +89,12 @@ fn bits_that_are_apart_do_not_fly_as_one() {
 #[test]
 fn a_speck_beside_a_prop_is_no_piece_of_its_own() {
     let mesh = joined([cube(), Mesh::cuboid([1.1; 3], [1.11; 3], Some(0))]);
-    assert!(
-        cut(&mesh, 6, 0)
-            .pieces
-            .iter()
-            .all(|piece| volume(piece) > 0.02)
-    );
+    assert!(cut(&mesh, 6, 0).pieces.iter().all(|piece| volume(piece) > 0.02));
 }
 
 #[test]
 fn a_chunk_of_a_box_has_few_triangles() {
-    let triangles: usize = cut(&cube(), 16, 0)
-        .pieces
-        .iter()
-        .map(Mesh::triangle_count)
-        .sum();
+    let triangles: usize = cut(&cube(), 16, 0).pieces.iter().map(Mesh::triangle_count).sum();
     assert!(triangles < 16 * 20, "{triangles}");
 }
 
@@ -119,12 +102,9 @@ fn a_chunk_of_a_box_has_few_triangles() {
 fn creases_and_seams_in_the_pattern_of_a_flat_face_are_kept() {
     // One red corner bends the colour along each face's diagonal; one red triangle breaks it there.
     let mut creased = cube();
-    creased.parts[0].colors = (0..24)
-        .map(|vertex| [f32::from(vertex % 4 == 1), 0.0, 0.0, 1.0])
-        .collect();
-    let corners = triangles(&creased.parts[0])
-        .flatten()
-        .map(|corner| corner.as_vec3().into());
+    creased.parts[0].colors =
+        (0..24).map(|vertex| [f32::from(vertex % 4 == 1), 0.0, 0.0, 1.0]).collect();
+    let corners = triangles(&creased.parts[0]).flatten().map(|corner| corner.as_vec3().into());
     let colors = (0..36).map(|vertex| [f32::from(vertex % 6 < 3), 0.0, 0.0, 1.0]);
     let seamed = Mesh::new(vec![
         MeshPart::new(corners.collect(), (0..36).collect()).with_colors(colors.collect()),
@@ -132,11 +112,7 @@ fn creases_and_seams_in_the_pattern_of_a_flat_face_are_kept() {
     for (mesh, expected) in [(creased, 1.0), (seamed, 3.0)] {
         for seed in 0..10 {
             let mut red = 0.0;
-            for part in cut(&mesh, 16, seed)
-                .pieces
-                .iter()
-                .flat_map(|piece| &piece.parts)
-            {
+            for part in cut(&mesh, 16, seed).pieces.iter().flat_map(|piece| &piece.parts) {
                 for (triangle, corners) in triangles(part).zip(part.indices.chunks(3)) {
                     let colors = corners.iter().filter_map(|&i| part.colors.get(i as usize));
                     red += facing(triangle).length()

@@ -26,18 +26,11 @@ pub fn facing([a, b, c]: [DVec3; 3]) -> DVec3 {
 }
 
 pub fn volume(mesh: &Mesh) -> f64 {
-    mesh.parts
-        .iter()
-        .flat_map(triangles)
-        .map(|t| facing(t).dot(t[0]) / 3.0)
-        .sum()
+    mesh.parts.iter().flat_map(triangles).map(|t| facing(t).dot(t[0]) / 3.0).sum()
 }
 
 pub fn area_of(meshes: &[Mesh], material: Option<u32>) -> f64 {
-    let parts = meshes
-        .iter()
-        .flat_map(|mesh| &mesh.parts)
-        .filter(|part| part.material == material);
+    let parts = meshes.iter().flat_map(|mesh| &mesh.parts).filter(|part| part.material == material);
     parts.flat_map(triangles).map(|t| facing(t).length()).sum()
 }
 
@@ -51,18 +44,14 @@ pub fn is_closed(mesh: &Mesh) -> bool {
         }
     }
     !uses.is_empty()
-        && uses
-            .iter()
-            .all(|(&(a, b), &count)| a != b && count == 1 && uses.contains_key(&(b, a)))
+        && uses.iter().all(|(&(a, b), &count)| a != b && count == 1 && uses.contains_key(&(b, a)))
 }
 
 /// How many times the mesh wraps a point, from the solid angles of its triangles.
 pub fn winding(mesh: &Mesh, point: DVec3) -> i32 {
     let angles = mesh.parts.iter().flat_map(triangles).map(|triangle| {
         let [a, b, c] = triangle.map(|corner| (corner - point).normalize());
-        2.0 * a
-            .dot(b.cross(c))
-            .atan2(1.0 + a.dot(b) + b.dot(c) + c.dot(a))
+        2.0 * a.dot(b.cross(c)).atan2(1.0 + a.dot(b) + b.dot(c) + c.dot(a))
     });
     (angles.sum::<f64>() / (4.0 * std::f64::consts::PI)).round() as i32
 }
@@ -73,10 +62,7 @@ pub fn size(mesh: &Mesh) -> Vec3 {
 }
 
 pub fn assert_near(found: f64, expected: f64, what: &str) {
-    assert!(
-        (found - expected).abs() <= expected.abs() * 1e-3,
-        "{what}: {found}, not {expected}"
-    );
+    assert!((found - expected).abs() <= expected.abs() * 1e-3, "{what}: {found}, not {expected}");
 }
 
 /// The pieces are as many as asked for, closed, the right way out, and add up to `whole`.

@@ -9,18 +9,12 @@ fn lanes(role: Role) -> Game {
         let place = Placement::at([(index / 11) as f32 * 8.0, 0.0, (index % 11) as f32 * 4.0]);
         Unit::new(u32::from(index % 11 == 10), place)
     };
-    let mut game = Game::of(
-        role,
-        &[panel(), wall()],
-        &(0..99).map(unit).collect::<Vec<_>>(),
-    );
+    let mut game = Game::of(role, &[panel(), wall()], &(0..99).map(unit).collect::<Vec<_>>());
     // High above it and large, so that every unit has its collider on every peer.
     game.add_body(ColliderBuilder::ball(100.0), [30.0, 103.0, 20.0], 0.0);
     let over = game.physics.rigid_bodies().next().unwrap().0;
-    game.physics.insert_collider(
-        ColliderBuilder::ball(0.1).translation(Vector::Y * 20.0),
-        Some(over),
-    );
+    game.physics
+        .insert_collider(ColliderBuilder::ball(0.1).translation(Vector::Y * 20.0), Some(over));
     game
 }
 
@@ -54,10 +48,7 @@ fn levels_and_colliders_agree_everywhere_after_eight_clients_at_a_fifth_lost() {
             }
             while let Some((_, bytes)) = client.world.poll_datagram() {
                 if arrives() {
-                    server
-                        .world
-                        .handle_datagram(Peer::Client(*id), bytes)
-                        .unwrap();
+                    server.world.handle_datagram(Peer::Client(*id), bytes).unwrap();
                 }
             }
         }
@@ -66,17 +57,11 @@ fn levels_and_colliders_agree_everywhere_after_eight_clients_at_a_fifth_lost() {
             if let Peer::Client(id) = to
                 && arrives()
             {
-                clients[id.0 as usize]
-                    .1
-                    .world
-                    .handle_datagram(Peer::Authority, bytes)
-                    .unwrap();
+                clients[id.0 as usize].1.world.handle_datagram(Peer::Authority, bytes).unwrap();
             }
         }
     }
-    let standing: Vec<u32> = (0..99)
-        .filter(|unit| unit % 11 == 10 || *unit >= 88)
-        .collect();
+    let standing: Vec<u32> = (0..99).filter(|unit| unit % 11 == 10 || *unit >= 88).collect();
     for peer in clients.iter().map(|(_, client, _)| client).chain([&server]) {
         assert!((0..99).all(|unit| peer.is_broken(unit) != standing.contains(&unit)));
         assert_eq!(peer.units_with_colliders(), standing);

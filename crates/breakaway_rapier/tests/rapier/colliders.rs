@@ -6,19 +6,13 @@ use crate::game::*;
 
 fn cast_along_z(game: &Game) -> Option<ColliderHandle> {
     let ray = Ray::new(Vector::new(0.0, 0.5, -0.5), Vector::Z);
-    game.physics
-        .cast_ray(&ray, 5.0, true, QueryFilter::only_fixed())
-        .map(|(collider, _)| collider)
+    game.physics.cast_ray(&ray, 5.0, true, QueryFilter::only_fixed()).map(|(collider, _)| collider)
 }
 
 #[test]
 fn only_units_near_a_body_have_colliders() {
     let at = |index: u32| {
-        Placement::at([
-            (index % 100) as f32 * 5.0 + 2.5,
-            0.0,
-            (index / 100) as f32 * 5.0,
-        ])
+        Placement::at([(index % 100) as f32 * 5.0 + 2.5, 0.0, (index / 100) as f32 * 5.0])
     };
     let units: Vec<_> = (0..10_000).map(|index| Unit::new(0, at(index))).collect();
     let mut game = Game::new(&[panel()], &units);
@@ -50,21 +44,11 @@ fn a_rapier_ray_resolves_to_its_unit_and_passes_once_that_is_broken() {
     game.add_kart(-1.0, 0.0);
     game.step();
     let collider = primitive(cast_along_z(&game).unwrap());
-    let part = UnitPart {
-        set: game.set,
-        unit: 1,
-    };
-    assert_eq!(
-        game.world.find_units_for_primitive(collider, &game.adapter),
-        Some(part)
-    );
-    assert_eq!(
-        game.world.find_for_primitive(collider, &game.adapter),
-        Some(game.set)
-    );
+    let part = UnitPart { set: game.set, unit: 1 };
+    assert_eq!(game.world.find_units_for_primitive(collider, &game.adapter), Some(part));
+    assert_eq!(game.world.find_for_primitive(collider, &game.adapter), Some(game.set));
     let result =
-        game.world
-            .apply_hit_result_on_authority(collider, &Hit::new("bullet", 1.0), &game.adapter);
+        game.world.apply_hit_result_on_authority(collider, &Hit::new("bullet", 1.0), &game.adapter);
     assert_eq!(result, Ok(Some(part)));
 
     game.adapter.sync_colliders(&game.world, &mut game.physics);
@@ -82,9 +66,7 @@ fn a_body_asleep_on_a_unit_falls_onto_its_stump() {
     game.add_ground();
     let sleeper = game.add_body(ColliderBuilder::cuboid(0.5, 0.5, 0.5), [0.0, 1.5, 0.0], 0.0);
     game.run(3.0);
-    game.world
-        .break_on_authority(game.set, 1, Impact::default())
-        .unwrap();
+    game.world.break_on_authority(game.set, 1, Impact::default()).unwrap();
     game.world
         .add_prop_set("streamed in", [panel()])
         .and_then(|set| game.world.set_units(set, &[across(0, 90.0)]))
@@ -92,9 +74,7 @@ fn a_body_asleep_on_a_unit_falls_onto_its_stump() {
     game.step();
     assert!(game.physics.bodies[sleeper].is_sleeping());
 
-    game.world
-        .break_on_authority(game.set, 0, Impact::default())
-        .unwrap();
+    game.world.break_on_authority(game.set, 0, Impact::default()).unwrap();
     game.run(1.0);
     assert!((game.physics.bodies[sleeper].translation().y - 0.75).abs() < 0.02);
 }
@@ -104,19 +84,10 @@ fn colliders_follow_a_set_that_moves_changes_or_unloads() {
     let mut game = Game::new(&[panel()], &[across(0, 0.0)]);
     game.add_kart(-1.0, 0.0);
     game.step();
-    game.world
-        .move_set(game.set, breakaway::Pose::at([0.0, 0.0, 0.5]))
-        .unwrap();
+    game.world.move_set(game.set, breakaway::Pose::at([0.0, 0.0, 0.5])).unwrap();
     game.step();
-    assert_eq!(
-        game.physics.colliders[cast_along_z(&game).unwrap()]
-            .translation()
-            .z,
-        0.5
-    );
-    game.world
-        .set_units(game.set, &[across(0, 90.0), across(0, 0.0)])
-        .unwrap();
+    assert_eq!(game.physics.colliders[cast_along_z(&game).unwrap()].translation().z, 0.5);
+    game.world.set_units(game.set, &[across(0, 90.0), across(0, 0.0)]).unwrap();
     game.step();
     assert_eq!(game.units_with_colliders(), [1]);
     game.world.unload_set(game.set).unwrap();

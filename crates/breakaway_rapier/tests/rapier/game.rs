@@ -5,10 +5,7 @@ use breakaway_rapier::{BodyRole, RapierAdapter, unit_of_collider};
 use rapier3d::prelude::*;
 
 pub fn panel() -> Definition {
-    Definition::plain_box("panel", [2.0, 1.0, 0.1])
-        .with_mass(12.0)
-        .solid()
-        .breaking_at(60.0, 2.0)
+    Definition::plain_box("panel", [2.0, 1.0, 0.1]).with_mass(12.0).solid().breaking_at(60.0, 2.0)
 }
 
 pub fn wall() -> Definition {
@@ -66,9 +63,8 @@ impl Game {
         position: [f32; 3],
         speed: f32,
     ) -> RigidBodyHandle {
-        let body = RigidBodyBuilder::dynamic()
-            .translation(position.into())
-            .linvel(Vector::Z * speed);
+        let body =
+            RigidBodyBuilder::dynamic().translation(position.into()).linvel(Vector::Z * speed);
         self.physics.insert(body, collider).0
     }
 
@@ -82,11 +78,7 @@ impl Game {
 
     /// 80 kg and a metre each way, with its front at `z`.
     pub fn add_crate(&mut self, z: f32, speed: f32) -> RigidBodyHandle {
-        self.add_body(
-            ColliderBuilder::cuboid(0.5, 0.5, 0.5).mass(80.0),
-            [0.0, 0.5, z - 0.5],
-            speed,
-        )
+        self.add_body(ColliderBuilder::cuboid(0.5, 0.5, 0.5).mass(80.0), [0.0, 0.5, z - 0.5], speed)
     }
 
     pub fn step(&mut self) {
@@ -96,8 +88,7 @@ impl Game {
 
     pub fn finish_step(&mut self) {
         self.physics.step();
-        self.hits
-            .extend(self.adapter.after_step(&mut self.world, &mut self.physics));
+        self.hits.extend(self.adapter.after_step(&mut self.world, &mut self.physics));
         self.now += f64::from(self.physics.integration_parameters.dt);
         self.world.update_with(self.now, &mut self.adapter);
         for event in self.world.drain_events() {
@@ -126,10 +117,8 @@ impl Game {
 
     /// The unit of each collider that Rapier has for one, in order.
     pub fn units_with_colliders(&self) -> Vec<u32> {
-        let parts = self
-            .physics
-            .all_colliders()
-            .filter_map(|(_, collider)| unit_of_collider(collider));
+        let parts =
+            self.physics.all_colliders().filter_map(|(_, collider)| unit_of_collider(collider));
         let mut units: Vec<_> = parts.map(|part| part.unit).collect();
         units.sort_unstable();
         units

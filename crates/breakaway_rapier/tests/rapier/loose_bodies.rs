@@ -24,10 +24,7 @@ fn a_shot_breaks_a_thin_pane_at_every_phase_of_the_timer_and_any_rate() {
                 let start = [0.0, 0.5, -distance - 0.37 * wait as f32];
                 let shot = game.add_body(ColliderBuilder::ball(0.02).mass(5.0), start, 200.0);
                 game.run(f64::from(-start[2]) / 200.0 + 0.1);
-                assert!(
-                    game.is_broken(0),
-                    "{rate} Hz, after {wait} steps, from {distance} m"
-                );
+                assert!(game.is_broken(0), "{rate} Hz, after {wait} steps, from {distance} m");
                 assert!(game.speed(shot) > 195.0);
             }
         }
@@ -40,17 +37,13 @@ fn a_crate_knocked_into_a_fence_within_a_step_goes_through() {
         for phase in 0..8 {
             let mut game = Game::new(&[fence()], &[across(0, 0.05)]);
             game.add_ground();
-            let row: Vec<_> = (0..crates)
-                .map(|index| game.add_crate(-gap - index as f32, 0.0))
-                .collect();
+            let row: Vec<_> =
+                (0..crates).map(|index| game.add_crate(-gap - index as f32, 0.0)).collect();
             game.run(3.0);
             assert!(game.physics.bodies[row[0]].is_sleeping());
             let kart = game.add_kart(-gap - crates as f32 - 1.0 - 0.04 * phase as f32, 20.0);
             game.run(0.2);
-            assert!(
-                game.is_broken(0),
-                "gap {gap}, {crates} crates, phase {phase}"
-            );
+            assert!(game.is_broken(0), "gap {gap}, {crates} crates, phase {phase}");
             assert!(
                 game.speed(row[0]) > 12.0 && game.speed(kart) > 12.0,
                 "gap {gap}, {crates} crates, phase {phase}"
@@ -71,11 +64,9 @@ fn a_crate_pushed_slowly_against_a_fence_stays_before_it() {
 #[test]
 fn a_crate_is_stopped_by_what_it_cannot_break_here() {
     let too_strong = fence().breaking_at(500.0, 2.0);
-    for (role, definition) in [
-        (Role::Client, fence()),
-        (Role::Authority, panel()),
-        (Role::Authority, too_strong),
-    ] {
+    for (role, definition) in
+        [(Role::Client, fence()), (Role::Authority, panel()), (Role::Authority, too_strong)]
+    {
         let mut game = Game::of(role, &[definition], &[across(0, 0.0)]);
         let thrown = game.add_crate(-2.0, 10.0);
         game.run(1.0);
@@ -101,16 +92,12 @@ fn a_running_character_breaks_a_fence_and_a_walking_one_is_stopped() {
         let shape = Capsule::new_y(0.6, 0.3);
         let body =
             RigidBodyBuilder::kinematic_position_based().translation(Vector::new(0.0, 0.9, -2.0));
-        let (walker, _) = game
-            .physics
-            .insert(body, ColliderBuilder::capsule_y(0.6, 0.3).mass(80.0));
+        let (walker, _) =
+            game.physics.insert(body, ColliderBuilder::capsule_y(0.6, 0.3).mass(80.0));
         for _ in 0..180 {
-            let (desired, pose) = (
-                Vector::Z * speed / 60.0,
-                *game.physics.bodies[walker].position(),
-            );
-            game.adapter
-                .clear_way(&mut game.world, &mut game.physics, walker, desired);
+            let (desired, pose) =
+                (Vector::Z * speed / 60.0, *game.physics.bodies[walker].position());
+            game.adapter.clear_way(&mut game.world, &mut game.physics, walker, desired);
             let queries = game
                 .physics
                 .query_pipeline_with_filter(QueryFilter::new().exclude_rigid_body(walker));
@@ -127,10 +114,7 @@ fn a_running_character_breaks_a_fence_and_a_walking_one_is_stopped() {
             game.step();
         }
         assert_eq!(
-            (
-                game.is_broken(0),
-                game.physics.bodies[walker].translation().z > 0.0
-            ),
+            (game.is_broken(0), game.physics.bodies[walker].translation().z > 0.0),
             (breaks, breaks)
         );
     }

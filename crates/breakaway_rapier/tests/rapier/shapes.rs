@@ -30,21 +30,12 @@ fn shapes() -> Vec<ColliderBuilder> {
 fn every_shape_breaks_what_it_clips_and_not_what_it_misses() {
     let beside = |x, z| Unit::new(0, Placement::at([x, 0.0, z]));
     for (index, shape) in shapes().into_iter().enumerate() {
-        let mut game = Game::new(
-            &[panel().breaking_from_any_body()],
-            &[beside(1.6, 0.0), beside(1.4, 3.0)],
-        );
+        let mut game =
+            Game::new(&[panel().breaking_from_any_body()], &[beside(1.6, 0.0), beside(1.4, 3.0)]);
         let body = game.add_body(shape.mass(100.0), [0.0, 0.5, -3.0], 10.0);
         game.run(1.0);
-        assert_eq!(
-            [game.is_broken(0), game.is_broken(1)],
-            [false, true],
-            "shape {index}"
-        );
-        assert!(
-            (game.speed(body) - 10.0 / 1.12).abs() < 0.01,
-            "shape {index}"
-        );
+        assert_eq!([game.is_broken(0), game.is_broken(1)], [false, true], "shape {index}");
+        assert!((game.speed(body) - 10.0 / 1.12).abs() < 0.01, "shape {index}");
     }
 }
 
@@ -55,11 +46,7 @@ fn a_shape_that_changes_is_fitted_anew_and_a_sensor_is_no_part_of_it() {
             &[panel().breaking_from_any_body()],
             &[Unit::new(0, Placement::at([2.0, 0.0, 0.0]))],
         );
-        let body = game.add_body(
-            ColliderBuilder::ball(0.2).mass(100.0),
-            [0.0, 0.5, -5.0],
-            10.0,
-        );
+        let body = game.add_body(ColliderBuilder::ball(0.2).mass(100.0), [0.0, 0.5, -5.0], 10.0);
         game.step();
         let collider = &mut game.physics.colliders[game.physics.bodies[body].colliders()[0]];
         collider.shape_mut().as_ball_mut().unwrap().radius = 1.5;
@@ -72,14 +59,10 @@ fn a_shape_that_changes_is_fitted_anew_and_a_sensor_is_no_part_of_it() {
 #[test]
 fn bodies_with_nan_or_no_collider_are_passed_over() {
     let mut game = Game::new(&[panel().breaking_from_any_body()], &[across(0, 0.0)]);
-    game.physics
-        .insert_body(RigidBodyBuilder::dynamic().linvel(Vector::Z * 5.0));
+    game.physics.insert_body(RigidBodyBuilder::dynamic().linvel(Vector::Z * 5.0));
     let lost = game.add_kart(-20.0, 0.0);
     game.physics.bodies[lost].set_linvel(Vector::NAN, true);
-    game.adapter.set_body_role(
-        RigidBodyHandle::invalid(),
-        breakaway_rapier::BodyRole::Contact,
-    );
+    game.adapter.set_body_role(RigidBodyHandle::invalid(), breakaway_rapier::BodyRole::Contact);
     game.run(0.2);
     assert!(!game.is_broken(0));
 }

@@ -6,23 +6,14 @@ use crate::game::*;
 
 /// Drives between two fences, and gives each tick's allocations and how many colliders it removed.
 fn drive(collision: Collision) -> Vec<(u64, usize)> {
-    let at = |index: u32| {
-        Placement::at([
-            (index % 2) as f32 * 6.0 - 3.0,
-            0.0,
-            (index / 2) as f32 * 2.0,
-        ])
-    };
+    let at =
+        |index: u32| Placement::at([(index % 2) as f32 * 6.0 - 3.0, 0.0, (index / 2) as f32 * 2.0]);
     let units: Vec<_> = (0..1000).map(|index| Unit::new(0, at(index))).collect();
     let mut fence = panel().breaking_from_any_body();
     fence.collision = collision;
     let mut game = Game::new(&[fence], &units);
     game.add_kart(20.0, 30.0);
-    game.add_body(
-        ColliderBuilder::cylinder(0.4, 0.3).mass(80.0),
-        [0.0, 0.5, 60.0],
-        30.0,
-    );
+    game.add_body(ColliderBuilder::cylinder(0.4, 0.3).mass(80.0), [0.0, 0.5, 60.0], 30.0);
     game.run(15.0);
     for (_, body) in game.physics.rigid_bodies_mut() {
         body.set_translation(body.translation() - Vector::Z * 450.0, true);
@@ -56,20 +47,14 @@ fn among_solid_units_only_rapiers_list_of_removed_colliders_allocates() {
     // Rapier starts that list anew in each step.
     let list = |length| {
         measure(|| {
-            drop(std::hint::black_box((0..length).fold(
-                Vec::new(),
-                |mut list, handle| {
-                    list.push(handle);
-                    list
-                },
-            )))
+            drop(std::hint::black_box((0..length).fold(Vec::new(), |mut list, handle| {
+                list.push(handle);
+                list
+            })))
         })
         .count_total
     };
     let ticks = drive(Collision::Solid);
     assert!(ticks.iter().any(|&(_, removed)| removed > 0));
-    assert!(
-        ticks.iter().all(|&(count, removed)| count <= list(removed)),
-        "{ticks:?}"
-    );
+    assert!(ticks.iter().all(|&(count, removed)| count <= list(removed)), "{ticks:?}");
 }

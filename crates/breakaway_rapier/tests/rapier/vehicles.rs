@@ -16,11 +16,7 @@ fn a_kart_keeps_its_speed_through_a_weak_panel_wherever_in_a_step_they_meet() {
                 "{phase}: {}",
                 game.speed(kart)
             );
-            let cause = if role == Role::Client {
-                Cause::Predicted
-            } else {
-                Cause::Confirmed
-            };
+            let cause = if role == Role::Client { Cause::Predicted } else { Cause::Confirmed };
             assert_eq!(game.plays, [(0, cause)]);
             assert_eq!(body_handle(game.hits[0].body), kart);
         }
@@ -34,20 +30,12 @@ fn a_kart_at_a_crawl_is_stopped_and_the_panel_stands() {
     game.run(3.0);
     assert!(game.speed(kart) < 0.01 && game.physics.bodies[kart].translation().z < -2.0);
     assert!(!game.is_broken(0));
-    assert!(matches!(
-        game.hits[0].outcome,
-        Outcome::TooSlow { needed: 2.0, .. }
-    ));
+    assert!(matches!(game.hits[0].outcome, Outcome::TooSlow { needed: 2.0, .. }));
 }
 
 #[test]
 fn a_kart_breaks_the_panels_before_a_wall_and_none_behind_it() {
-    let units = [
-        across(0, 0.0),
-        across(0, 0.2),
-        across(1, 1.0),
-        across(0, 1.15),
-    ];
+    let units = [across(0, 0.0), across(0, 0.2), across(1, 1.0), across(0, 1.15)];
     for phase in 0..20 {
         let mut game = Game::new(&[panel(), wall()], &units);
         let kart = game.add_kart(-3.0 - 0.02 * phase as f32, 25.0);
@@ -65,11 +53,9 @@ fn a_kart_breaks_the_panels_before_a_wall_and_none_behind_it() {
 fn a_bounce_off_a_wall_leaves_the_prop_just_behind_it() {
     let mut pane = panel().breaking_from_any_body();
     pane.collision = breakaway::Collision::Overlap;
-    for (definition, role) in [
-        (&pane, BodyRole::Contact),
-        (&pane, BodyRole::Loose),
-        (&panel(), BodyRole::Contact),
-    ] {
+    for (definition, role) in
+        [(&pane, BodyRole::Contact), (&pane, BodyRole::Loose), (&panel(), BodyRole::Contact)]
+    {
         for (speed, phase) in [5.0, 25.0, 100.0]
             .into_iter()
             .flat_map(|speed| (0..10).map(move |phase| (speed, phase)))
@@ -92,9 +78,7 @@ fn a_bounce_off_a_wall_leaves_the_prop_just_behind_it() {
 fn a_unit_waits_for_a_parked_car_and_respawn_all_does_not() {
     let mut game = Game::new(&[panel().respawning_after(1.0)], &[across(0, 0.0)]);
     game.add_ground();
-    game.world
-        .break_on_authority(game.set, 0, Impact::default())
-        .unwrap();
+    game.world.break_on_authority(game.set, 0, Impact::default()).unwrap();
     let kart = game.add_kart(2.0, 0.0);
     game.run(6.0);
     assert!(game.physics.bodies[kart].is_sleeping() && game.is_broken(0));
@@ -103,9 +87,7 @@ fn a_unit_waits_for_a_parked_car_and_respawn_all_does_not() {
     game.run(0.6);
     assert!(!game.is_broken(0));
 
-    game.world
-        .break_on_authority(game.set, 0, Impact::default())
-        .unwrap();
+    game.world.break_on_authority(game.set, 0, Impact::default()).unwrap();
     game.physics.bodies[kart].set_translation(Vector::new(0.0, 0.5, 0.0), true);
     game.run(2.0);
     assert_eq!(game.world.respawn_all_on_authority(game.set), Ok(1));
@@ -114,20 +96,13 @@ fn a_unit_waits_for_a_parked_car_and_respawn_all_does_not() {
 #[test]
 fn of_a_row_that_falls_due_at_once_only_those_under_bodies_wait() {
     let at = |index: u32| [5.0 * index as f32, 0.0, 0.0];
-    let units: Vec<_> = (0..60)
-        .map(|index| breakaway::Unit::new(0, breakaway::Placement::at(at(index))))
-        .collect();
+    let units: Vec<_> =
+        (0..60).map(|index| breakaway::Unit::new(0, breakaway::Placement::at(at(index)))).collect();
     let mut game = Game::new(&[panel().respawning_after(0.2)], &units);
     for unit in (0..60).rev() {
-        game.world
-            .break_on_authority(game.set, unit, Impact::default())
-            .unwrap();
+        game.world.break_on_authority(game.set, unit, Impact::default()).unwrap();
         if unit % 3 == 0 {
-            game.add_body(
-                ColliderBuilder::ball(0.3 + 0.01 * unit as f32),
-                at(unit),
-                0.0,
-            );
+            game.add_body(ColliderBuilder::ball(0.3 + 0.01 * unit as f32), at(unit), 0.0);
         }
     }
     game.run(1.0);

@@ -35,12 +35,7 @@ impl Meter {
         );
         let burst =
             f64::from(budget.bytes_per_second) * (self.longest_frame.clamp(0.1, 0.25) + ROUNDING);
-        ensure!(
-            self.debt <= burst,
-            Traffic,
-            "a burst of {:.0} bytes passes {budget:?}",
-            self.debt
-        );
+        ensure!(self.debt <= burst, Traffic, "a burst of {:.0} bytes passes {budget:?}", self.debt);
         self.debt += bytes as f64;
         Ok(())
     }

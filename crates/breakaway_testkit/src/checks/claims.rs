@@ -31,27 +31,17 @@ impl Ledger {
             };
             match (peer, report.client) {
                 (Peer::Client(client), None) if report.status == ClaimStatus::Made => {
-                    let (open, made_at) = self
-                        .claims
-                        .entry((client, name.clone(), report.unit))
-                        .or_default();
+                    let (open, made_at) =
+                        self.claims.entry((client, name.clone(), report.unit)).or_default();
                     (*open, *made_at) = (*open + 1, history.moment);
                 }
                 (Peer::Authority, Some(client)) => {
-                    let (open, made_at) = self
-                        .claims
-                        .entry((client, name.clone(), report.unit))
-                        .or_default();
-                    ensure!(
-                        *open > 0,
-                        Claims,
-                        "{report:?} in `{name}` decides no open claim"
-                    );
+                    let (open, made_at) =
+                        self.claims.entry((client, name.clone(), report.unit)).or_default();
+                    ensure!(*open > 0, Claims, "{report:?} in `{name}` decides no open claim");
                     *open -= 1;
-                    let restored_at = history
-                        .sets
-                        .get(name)
-                        .map_or(0, |set| set.restored_at(report.unit));
+                    let restored_at =
+                        history.sets.get(name).map_or(0, |set| set.restored_at(report.unit));
                     let is_stale = report.status == ClaimStatus::Accepted && *made_at < restored_at;
                     ensure!(
                         !is_stale,

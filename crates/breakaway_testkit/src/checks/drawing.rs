@@ -19,66 +19,36 @@ impl Drawing {
         while let Some(change) = world.poll_instance_change() {
             has_changed = true;
             let (key, item, before, after) = match change {
-                InstanceChange::Reset {
-                    set,
-                    batch,
-                    item_count,
-                } => {
-                    self.batches
-                        .insert((set, batch), vec![None; item_count as usize]);
+                InstanceChange::Reset { set, batch, item_count } => {
+                    self.batches.insert((set, batch), vec![None; item_count as usize]);
                     continue;
                 }
-                InstanceChange::Show {
-                    set,
-                    batch,
-                    item,
-                    unit,
-                    placement,
-                } => {
-                    let wanted = world
-                        .prop_set(set)
-                        .ok()
-                        .and_then(|props| props.unit_placement(unit));
-                    ensure!(
-                        wanted == Some(placement),
-                        Drawing,
-                        "{change:?} belongs at {wanted:?}"
-                    );
+                InstanceChange::Show { set, batch, item, unit, placement } => {
+                    let wanted =
+                        world.prop_set(set).ok().and_then(|props| props.unit_placement(unit));
+                    ensure!(wanted == Some(placement), Drawing, "{change:?} belongs at {wanted:?}");
                     ((set, batch), item, None, Some(unit))
                 }
-                InstanceChange::Hide {
-                    set,
-                    batch,
-                    item,
-                    unit,
-                } => ((set, batch), item, Some(unit), None),
+                InstanceChange::Hide { set, batch, item, unit } => {
+                    ((set, batch), item, Some(unit), None)
+                }
                 _ => continue,
             };
-            let place = self
-                .batches
-                .get_mut(&key)
-                .and_then(|items| items.get_mut(item as usize));
+            let place = self.batches.get_mut(&key).and_then(|items| items.get_mut(item as usize));
             let found = place.map(|place| std::mem::replace(place, after));
-            ensure!(
-                found == Some(before),
-                Drawing,
-                "{change:?} found the item as {found:?}"
-            );
+            ensure!(found == Some(before), Drawing, "{change:?} found the item as {found:?}");
         }
         Ok(has_changed)
     }
 
     pub(super) fn check(&mut self, world: &World) -> Result<(), Violation> {
         self.batches.retain(|&(set, primitive), _| {
-            world.prop_set(set).is_ok_and(|props| {
-                props
-                    .batches()
-                    .iter()
-                    .any(|batch| batch.primitive == primitive)
-            })
+            world
+                .prop_set(set)
+                .is_ok_and(|props| props.batches().iter().any(|batch| batch.primitive == primitive))
         });
         for set in world.sets() {
-            if let (Ok(name), Ok(props)) = (world.set_name(set), world.prop_set(set))
+            if let (Ok(name), Ok(props)) = (world.name_of(set), world.prop_set(set))
                 && !props.batches().is_empty()
             {
                 self.check_set(set, name, props)?;
@@ -97,15 +67,8 @@ impl Drawing {
         };
         let mut drawn = 0;
         for batch in props.batches() {
-            let items = self
-                .batches
-                .get(&(set, batch.primitive))
-                .into_iter()
-                .flatten();
-            for (item, unit) in (0..)
-                .zip(items)
-                .filter_map(|(item, &unit)| Some((item, unit?)))
-            {
+            let items = self.batches.get(&(set, batch.primitive)).into_iter().flatten();
+            for (item, unit) in (0..).zip(items).filter_map(|(item, &unit)| Some((item, unit?))) {
                 let fits = wanted(unit) == Some((batch.slot.definition, batch.slot.level));
                 ensure!(
                     fits && props.unit_item(unit) == Some(item),
@@ -116,11 +79,7 @@ impl Drawing {
             }
         }
         let visible = (0..props.unit_count()).filter_map(wanted).count();
-        ensure!(
-            drawn == visible,
-            Drawing,
-            "`{name}` draws {drawn} of {visible} visible units"
-        );
+        ensure!(drawn == visible, Drawing, "`{name}` draws {drawn} of {visible} visible units");
         Ok(())
     }
 }

@@ -67,8 +67,7 @@ impl Follower {
         history: &History,
         updated_at: Option<f64>,
     ) -> Result<(), Violation> {
-        self.sets
-            .retain(|set, _| world.role() == Role::Client && seen.sets.contains_key(set));
+        self.sets.retain(|set, _| world.role() == Role::Client && seen.sets.contains_key(set));
         for (&id, view) in seen.sets.iter().filter(|_| world.role() == Role::Client) {
             let (loaded_at, floor) = (history.moment, history.moment);
             let set = self.sets.entry(id).or_insert(FollowedSet {
@@ -127,12 +126,10 @@ impl Follower {
         change: &UnitLevelChanged,
         now: f64,
     ) -> Result<(), Violation> {
-        let name = world.set_name(change.set).unwrap_or_default();
+        let name = world.name_of(change.set).unwrap_or_default();
         let set = self.sets.entry(change.set).or_default();
         let is_it = |raise: &&Raise| {
-            let told = change
-                .impact
-                .map(|impact| (impact.speed, impact.instigator));
+            let told = change.impact.map(|impact| (impact.speed, impact.instigator));
             raise.level == change.new_level
                 && told == Some((raise.impact.speed, raise.impact.instigator))
         };
@@ -155,11 +152,7 @@ impl Follower {
             Plays,
             "`{name}` played {change:?}, which is no new raise since it joined"
         );
-        ensure!(
-            fresh.is_some(),
-            Plays,
-            "`{name}` played {change:?} over {oldest:.2} s late"
-        );
+        ensure!(fresh.is_some(), Plays, "`{name}` played {change:?} over {oldest:.2} s late");
         *played = fresh.unwrap_or_default();
         Ok(())
     }
@@ -174,14 +167,8 @@ impl Follower {
         if world.role() != Role::Client || !world.is_caught_up() {
             return Ok(());
         }
-        let latest = self
-            .session
-            .and_then(|session| self.newest_by_session.get(&session));
-        ensure!(
-            latest.is_some(),
-            CaughtUp,
-            "it has caught up with no session"
-        );
+        let latest = self.session.and_then(|session| self.newest_by_session.get(&session));
+        ensure!(latest.is_some(), CaughtUp, "it has caught up with no session");
         let latest = latest.copied().unwrap_or_default();
         for (id, view) in &seen.sets {
             let set = self.sets.entry(*id).or_default();
@@ -212,24 +199,14 @@ impl Follower {
         seen: &WorldChecker,
         authority: &WorldChecker,
     ) -> Result<(), Violation> {
-        let theirs: BTreeMap<_, _> = authority
-            .sets
-            .values()
-            .map(|view| (&view.name, view))
-            .collect();
+        let theirs: BTreeMap<_, _> =
+            authority.sets.values().map(|view| (&view.name, view)).collect();
         let mut is_all_shared = true;
         for (&id, ours) in &seen.sets {
             let name = &ours.name;
-            ensure!(
-                ours.shown == ours.confirmed,
-                Convergence,
-                "`{name}` still has predictions"
-            );
+            ensure!(ours.shown == ours.confirmed, Convergence, "`{name}` still has predictions");
             let is_given = ours.generation.is_some()
-                && self
-                    .sets
-                    .get(&id)
-                    .is_some_and(|set| set.given == ours.generation);
+                && self.sets.get(&id).is_some_and(|set| set.given == ours.generation);
             let is_shared = |theirs: &&&SetView| {
                 let is_ahead = is_given
                     && ours
@@ -243,11 +220,7 @@ impl Follower {
                 is_all_shared = false;
                 continue;
             };
-            ensure!(
-                world.is_set_caught_up(id),
-                Convergence,
-                "`{name}` has not caught up"
-            );
+            ensure!(world.is_set_caught_up(id), Convergence, "`{name}` has not caught up");
             let differs = (0..ours.confirmed.len().max(theirs.confirmed.len()))
                 .find(|&unit| ours.confirmed.get(unit) != theirs.confirmed.get(unit));
             ensure!(
@@ -284,22 +257,15 @@ impl FollowedSet {
         rule: Rule,
     ) -> Result<(), Violation> {
         let level = view.confirmed[unit as usize];
-        let from = self
-            .reached
-            .get(&unit)
-            .map_or(self.floor, |&reached| reached.max(self.floor));
-        let found = past
-            .zip(view.layout.as_ref())
-            .and_then(|(past, layout)| match among {
-                Some(moments) => moments
-                    .iter()
-                    .copied()
-                    .filter(|&moment| {
-                        moment >= from && past.had(layout.structure, unit, level, moment)
-                    })
-                    .min(),
-                None => past.first_had(layout.structure, unit, level, from, newest),
-            });
+        let from = self.reached.get(&unit).map_or(self.floor, |&reached| reached.max(self.floor));
+        let found = past.zip(view.layout.as_ref()).and_then(|(past, layout)| match among {
+            Some(moments) => moments
+                .iter()
+                .copied()
+                .filter(|&moment| moment >= from && past.had(layout.structure, unit, level, moment))
+                .min(),
+            None => past.first_had(layout.structure, unit, level, from, newest),
+        });
         let Some(found) = found else {
             let (name, went) = (&view.name, past.map(|past| past.levels_since(unit, from)));
             let detail = format!(
@@ -315,9 +281,5 @@ impl FollowedSet {
 }
 
 fn session_of(bytes: &[u8], kind: u8) -> Option<u32> {
-    bytes
-        .strip_prefix(&[kind])?
-        .first_chunk()
-        .copied()
-        .map(u32::from_le_bytes)
+    bytes.strip_prefix(&[kind])?.first_chunk().copied().map(u32::from_le_bytes)
 }

@@ -50,12 +50,8 @@ impl History {
                 self.sets.insert(view.name.clone(), SetHistory::default());
             }
         }
-        let served: BTreeMap<_, _> = seen
-            .sets
-            .values()
-            .filter(is_served)
-            .map(|view| (&view.name, view))
-            .collect();
+        let served: BTreeMap<_, _> =
+            seen.sets.values().filter(is_served).map(|view| (&view.name, view)).collect();
         for (name, set) in &mut self.sets {
             set.record(moment, served.get(name).copied());
         }
@@ -81,9 +77,7 @@ impl History {
 
 impl SetHistory {
     fn record(&mut self, moment: Moment, view: Option<&SetView>) {
-        let structure = view
-            .and_then(|view| view.layout.as_ref())
-            .map(|layout| layout.structure);
+        let structure = view.and_then(|view| view.layout.as_ref()).map(|layout| layout.structure);
         let is_new = value_at(&self.structures, moment) != structure;
         if is_new {
             self.structures.push((moment, structure));
@@ -94,8 +88,7 @@ impl SetHistory {
             self.reset_at = moment;
         }
         if self.units.len() < view.confirmed.len() {
-            self.units
-                .resize(view.confirmed.len(), UnitHistory::default());
+            self.units.resize(view.confirmed.len(), UnitHistory::default());
         }
         // A set may have been unloaded and loaded again between two looks, so all units are read.
         for (unit, &level) in self.units.iter_mut().zip(&view.confirmed) {
@@ -131,10 +124,7 @@ impl SetHistory {
         from: Moment,
         to: Moment,
     ) -> Option<Moment> {
-        let levels = self
-            .levels_since(unit, from)
-            .iter()
-            .map(|&(moment, _)| moment);
+        let levels = self.levels_since(unit, from).iter().map(|&(moment, _)| moment);
         let structures = self.structures.iter().map(|&(moment, _)| moment);
         let fits = |moment: &Moment| {
             (from..=to).contains(moment) && self.had(structure, unit, level, *moment)
@@ -144,28 +134,16 @@ impl SetHistory {
 
     /// The unit's changes from the one in force at `moment` on.
     pub(super) fn levels_since(&self, unit: u32, moment: Moment) -> &[(Moment, u8)] {
-        let levels = self
-            .units
-            .get(unit as usize)
-            .map_or(&[][..], |unit| &unit.levels);
-        &levels[levels
-            .partition_point(|&(at, _)| at <= moment)
-            .saturating_sub(1)..]
+        let levels = self.units.get(unit as usize).map_or(&[][..], |unit| &unit.levels);
+        &levels[levels.partition_point(|&(at, _)| at <= moment).saturating_sub(1)..]
     }
 
     pub(super) fn last_raise(&self, unit: u32, moment: Moment) -> Option<&Raise> {
-        self.units
-            .get(unit as usize)?
-            .raises
-            .iter()
-            .rfind(|raise| raise.moment <= moment)
+        self.units.get(unit as usize)?.raises.iter().rfind(|raise| raise.moment <= moment)
     }
 
     pub(super) fn restored_at(&self, unit: u32) -> Moment {
-        self.units
-            .get(unit as usize)
-            .map_or(0, |unit| unit.restored_at)
-            .max(self.reset_at)
+        self.units.get(unit as usize).map_or(0, |unit| unit.restored_at).max(self.reset_at)
     }
 }
 

@@ -30,11 +30,8 @@ impl Layout {
             else {
                 break;
             };
-            let row = props
-                .linked_units(unit)
-                .iter()
-                .copied()
-                .chain(props.unit_definition_index(unit));
+            let row =
+                props.linked_units(unit).iter().copied().chain(props.unit_definition_index(unit));
             rows = row.fold(fold(rows, u32::MAX), fold);
             let numbers = at.position.into_iter().chain(at.rotation).chain(at.scale);
             placements = numbers.map(f32::to_bits).fold(placements, fold);
@@ -67,27 +64,15 @@ impl SetView {
             self.shown.resize(unit + 1, 0);
         }
         let shown = std::mem::replace(&mut self.shown[unit], change.new_level);
-        ensure!(
-            shown == change.old_level,
-            Events,
-            "`{name}` showed {shown} before {change:?}"
-        );
+        ensure!(shown == change.old_level, Events, "`{name}` showed {shown} before {change:?}");
         let (rises, falls) = (change.new_level > shown, change.new_level < shown);
         let (fits, may_play) = match change.cause {
             Cause::Predicted | Cause::Confirmed => (rises, true),
             Cause::RolledBack | Cause::Respawned | Cause::NewGeneration => (falls, false),
             _ => (rises || falls, false),
         };
-        ensure!(
-            fits,
-            Events,
-            "the cause does not fit {change:?} in `{name}`"
-        );
-        ensure!(
-            may_play || !change.plays,
-            Plays,
-            "`{name}` played {change:?}"
-        );
+        ensure!(fits, Events, "the cause does not fit {change:?} in `{name}`");
+        ensure!(may_play || !change.plays, Plays, "`{name}` played {change:?}");
         Ok(())
     }
 
@@ -122,8 +107,7 @@ impl SetView {
             );
             damaged += u32::from(confirmed > 0);
             if confirmed != *seen {
-                self.changes
-                    .push((unit, std::mem::replace(seen, confirmed)));
+                self.changes.push((unit, std::mem::replace(seen, confirmed)));
                 check_timer(world, set, unit, confirmed)?;
             }
         }
@@ -165,7 +149,7 @@ fn check_timer(world: &World, set: SetId, unit: u32, confirmed: u8) -> Result<()
         && world.role() == Role::Authority
         && definition_of(world, set, unit).is_some_and(|kind| kind.respawn_after.is_some());
     let timer = world.time_to_respawn(set, unit);
-    let name = world.set_name(set).unwrap_or_default();
+    let name = world.name_of(set).unwrap_or_default();
     ensure!(
         timer.is_some() == is_due_one,
         Levels,

@@ -53,21 +53,14 @@ impl WorldChecker {
             std::mem::replace(&mut self.revision, world.revision()) != world.revision();
         self.sets.retain(|&set, _| world.units(set).is_ok());
         for set in world.sets() {
-            let name = || world.set_name(set).unwrap_or_default().to_owned();
-            self.sets.entry(set).or_insert_with(|| SetView {
-                name: name(),
-                ..SetView::default()
-            });
+            let name = || world.name_of(set).unwrap_or_default().to_owned();
+            self.sets.entry(set).or_insert_with(|| SetView { name: name(), ..SetView::default() });
         }
         for event in &self.events {
             if let Event::UnitLevelChanged(change) = event
                 && let Some(view) = self.sets.get_mut(&change.set)
             {
-                ensure!(
-                    is_revised,
-                    Events,
-                    "the revision stayed the same over {change:?}"
-                );
+                ensure!(is_revised, Events, "the revision stayed the same over {change:?}");
                 view.replay(change)?;
             }
         }
@@ -112,11 +105,7 @@ impl WorldChecker {
                 _ => {}
             }
         }
-        ensure!(
-            unreported.is_empty(),
-            Events,
-            "no raise was reported for {unreported:?}"
-        );
+        ensure!(unreported.is_empty(), Events, "no raise was reported for {unreported:?}");
         Ok(())
     }
 }

@@ -42,11 +42,7 @@ impl Cluster {
     /// # Errors
     /// Those of [`World::add_client`](breakaway::World::add_client).
     pub fn restart(&mut self, peer: Peer) -> Result<(), Error> {
-        let role = if peer == Peer::Authority {
-            Role::Authority
-        } else {
-            Role::Client
-        };
+        let role = if peer == Peer::Authority { Role::Authority } else { Role::Client };
         self.nodes[index_of(peer)] = Node::new(role, &self.settings, &mut self.rng)?;
         if peer == Peer::Authority {
             self.history.record(&self.nodes[0].checker, role, self.now);

@@ -41,9 +41,7 @@ impl Node {
     pub(super) fn update(&mut self, now: f64) -> f64 {
         let reading = self.clock_start + now * self.clock_rate;
         self.world.update_with(reading, &mut self.bodies);
-        self.last_reading
-            .replace(reading)
-            .map_or(0.0, |last| (reading - last).max(0.0))
+        self.last_reading.replace(reading).map_or(0.0, |last| (reading - last).max(0.0))
     }
 }
 

@@ -81,10 +81,8 @@ impl Cluster {
     pub fn add_client(&mut self, conditions: LinkConditions) -> Result<ClientId, Error> {
         let client = ClientId(self.connections.len() as u64);
         self.nodes[0].world.add_client(client)?;
-        self.nodes
-            .push(Node::new(Role::Client, &self.settings, &mut self.rng)?);
-        self.connections
-            .push(Connection::new(conditions, &mut self.rng));
+        self.nodes.push(Node::new(Role::Client, &self.settings, &mut self.rng)?);
+        self.connections.push(Connection::new(conditions, &mut self.rng));
         Ok(client)
     }
 
@@ -115,9 +113,7 @@ impl Cluster {
 
     /// The authority, then the clients.
     pub fn peers(&self) -> impl Iterator<Item = Peer> + use<> {
-        [Peer::Authority]
-            .into_iter()
-            .chain(self.clients().map(Peer::Client))
+        [Peer::Authority].into_iter().chain(self.clients().map(Peer::Client))
     }
 
     /// The true time, in seconds since the cluster was made.
@@ -146,8 +142,7 @@ impl Cluster {
         call: impl FnOnce(&mut World) -> T,
     ) -> Result<T, Violation> {
         let result = call(&mut self.nodes[index_of(peer)].world);
-        self.look(peer, false)
-            .map_err(|violation| self.placed(peer, violation))?;
+        self.look(peer, false).map_err(|violation| self.placed(peer, violation))?;
         Ok(result)
     }
 
@@ -157,12 +152,7 @@ impl Cluster {
     }
 
     pub(super) fn look(&mut self, peer: Peer, is_update: bool) -> Result<(), Violation> {
-        let Node {
-            world,
-            checker,
-            follower,
-            ..
-        } = &mut self.nodes[index_of(peer)];
+        let Node { world, checker, follower, .. } = &mut self.nodes[index_of(peer)];
         checker.look(world, !is_update)?;
         self.ledger.check(peer, checker, &self.history)?;
         if peer == Peer::Authority {
@@ -171,17 +161,12 @@ impl Cluster {
             follower.doubts_ages = self.has_clock_jumped;
             follower.check(world, checker, &self.history, is_update.then_some(self.now))?;
         }
-        self.events
-            .extend(checker.events.drain(..).map(|event| (peer, event)));
+        self.events.extend(checker.events.drain(..).map(|event| (peer, event)));
         Ok(())
     }
 
     pub(crate) fn placed(&self, peer: Peer, violation: Violation) -> Violation {
-        Violation {
-            place: Some((peer, self.now)),
-            seed: Some(self.seed),
-            ..violation
-        }
+        Violation { place: Some((peer, self.now)), seed: Some(self.seed), ..violation }
     }
 
     pub(super) fn connection(&mut self, client: ClientId) -> &mut Connection {

@@ -22,8 +22,7 @@ impl Cluster {
         self.now += seconds.max(0.0);
         for peer in self.peers() {
             if !self.nodes[index_of(peer)].is_stalled {
-                self.step_peer(peer)
-                    .map_err(|violation| self.placed(peer, violation))?;
+                self.step_peer(peer).map_err(|violation| self.placed(peer, violation))?;
             }
         }
         Ok(())
@@ -42,8 +41,7 @@ impl Cluster {
     /// # Errors
     /// The first rule that is broken.
     pub fn flush(&mut self, peer: Peer) -> Result<(), Violation> {
-        self.send(peer)
-            .map_err(|violation| self.placed(peer, violation))
+        self.send(peer).map_err(|violation| self.placed(peer, violation))
     }
 
     /// Makes every link perfect and wakes every peer, runs until nothing has been sent for three
@@ -81,13 +79,7 @@ impl Cluster {
     fn check_agreement(&self) -> Result<(), Violation> {
         let authority = &self.nodes[0];
         for peer in authority.world.clients().map(Peer::Client) {
-            let Some(Node {
-                world,
-                checker,
-                follower,
-                ..
-            }) = self.nodes.get(index_of(peer))
-            else {
+            let Some(Node { world, checker, follower, .. }) = self.nodes.get(index_of(peer)) else {
                 continue;
             };
             let agreement = follower.check_agreement(world, checker, &authority.checker);
@@ -108,12 +100,7 @@ impl Cluster {
         }
         self.look(peer, true)?;
         self.send(peer)?;
-        let Node {
-            world,
-            checker,
-            follower,
-            ..
-        } = &mut self.nodes[index_of(peer)];
+        let Node { world, checker, follower, .. } = &mut self.nodes[index_of(peer)];
         match peer {
             Peer::Authority => Ok(()),
             Peer::Client(_) => follower.check_caught_up(world, checker, &self.history),
@@ -150,9 +137,7 @@ impl Cluster {
     }
 
     fn send(&mut self, peer: Peer) -> Result<(), Violation> {
-        let Node {
-            world, follower, ..
-        } = &mut self.nodes[index_of(peer)];
+        let Node { world, follower, .. } = &mut self.nodes[index_of(peer)];
         let (budget, role, moment) = (world.settings().budget, world.role(), self.history.moment);
         while let Some((to, bytes)) = world.poll_datagram() {
             ensure!(role != Role::Preview, Traffic, "a preview sent a datagram");
@@ -173,9 +158,7 @@ impl Cluster {
                         bytes.len()
                     );
                     follower.note_sent(moment, bytes);
-                    self.connections[client.0 as usize]
-                        .up
-                        .send(self.now, bytes.to_vec());
+                    self.connections[client.0 as usize].up.send(self.now, bytes.to_vec());
                 }
                 // A peer that has taken another role has nobody to talk to here.
                 _ => {}

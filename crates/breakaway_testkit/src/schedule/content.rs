@@ -24,9 +24,7 @@ impl Content {
     pub(super) fn new(rng: &mut Rng) -> Self {
         let respawns = [None, Some(0.0), Some(0.3), Some(1.0), Some(3.0)];
         let hittable = |kind: Definition, rng: &mut Rng| {
-            let mut kind = responses()
-                .into_iter()
-                .fold(kind, Definition::with_hit_response);
+            let mut kind = responses().into_iter().fold(kind, Definition::with_hit_response);
             kind.respawn_after = respawns[rng.usize(..respawns.len())];
             kind
         };
@@ -40,25 +38,15 @@ impl Content {
 
         // Now and then a set is large enough for several datagrams and for a backlog.
         let mut count = |large| {
-            if rng.u8(..12) == 0 {
-                large
-            } else {
-                rng.u32(3..16)
-            }
+            if rng.u8(..12) == 0 { large } else { rng.u32(3..16) }
         };
         let (panels, floors) = (count(640), count(1100));
         let mut field = Field::new(panels, rng.u64(..))
             .scene(hittable(scenes::panel().breaking_from_any_body(), rng));
         for _ in 0..rng.u32(..8) {
-            field.units[rng.usize(..panels as usize)]
-                .linked_units
-                .push(rng.u32(..panels));
+            field.units[rng.usize(..panels as usize)].linked_units.push(rng.u32(..panels));
         }
-        Self {
-            fence,
-            field,
-            tower: (floors, [1, 3, 15][rng.usize(..3)]),
-        }
+        Self { fence, field, tower: (floors, [1, 3, 15][rng.usize(..3)]) }
     }
 
     pub(super) fn add(
@@ -68,7 +56,7 @@ impl Content {
         is_drawn: bool,
     ) -> Result<SetId, Error> {
         let Some(scene) = self.scene(name) else {
-            let set = world.add_units(name)?;
+            let set = world.add_bare_units(name)?;
             return world.set_hit_responses(set, responses()).map(|()| set);
         };
         let set = world.add_prop_set(name, scene.definitions.clone())?;
@@ -84,7 +72,7 @@ impl Content {
         set: SetId,
         layout: usize,
     ) -> Result<(), Error> {
-        let Some(scene) = self.scene(world.set_name(set)?) else {
+        let Some(scene) = self.scene(world.name_of(set)?) else {
             let (count, max_level) = self.tower;
             let (count, max_level) = [
                 (count, max_level),
@@ -95,10 +83,7 @@ impl Content {
             ][layout];
             return world.init_units(set, count, max_level);
         };
-        let Scene {
-            mut definitions,
-            mut units,
-        } = scene.clone();
+        let Scene { mut definitions, mut units } = scene.clone();
         match layout {
             0 => {}
             1 => units.push(units[1].clone()),

@@ -14,15 +14,10 @@ const MARK: u32 = 77;
 impl Game<'_> {
     pub(super) fn end(&mut self) -> Outcome {
         self.cluster.bodies_mut(Peer::Authority).clear();
-        self.cluster
-            .peers()
-            .try_for_each(|peer| self.take_own_role(peer))?;
+        self.cluster.peers().try_for_each(|peer| self.take_own_role(peer))?;
         for client in self.cluster.clients() {
-            self.cluster
-                .call(Peer::Authority, |world| world.remove_client_body(client))?;
-            self.cluster
-                .set_budget(client, Budget::new(4000, 256))
-                .map_err(refused)?;
+            self.cluster.call(Peer::Authority, |world| world.remove_client_body(client))?;
+            self.cluster.set_budget(client, Budget::new(4000, 256)).map_err(refused)?;
         }
         // First as things stand, since laying the sets out again could hide a fault.
         self.settle()?;
@@ -57,16 +52,11 @@ impl Game<'_> {
         for name in SETS {
             let theirs = self.layouts.get(&(Peer::Authority, name)).copied();
             for peer in self.cluster.peers() {
-                let (ours, world) = (
-                    self.layouts.get(&(peer, name)).copied(),
-                    self.cluster.world(peer),
-                );
-                let is_caught_up = world
-                    .find_set(name)
-                    .is_some_and(|set| world.is_set_caught_up(set));
-                let differs = ours
-                    .zip(theirs)
-                    .is_some_and(|(ours, theirs)| ours != theirs);
+                let (ours, world) =
+                    (self.layouts.get(&(peer, name)).copied(), self.cluster.world(peer));
+                let is_caught_up =
+                    world.find_set(name).is_some_and(|set| world.is_set_caught_up(set));
+                let differs = ours.zip(theirs).is_some_and(|(ours, theirs)| ours != theirs);
                 ensure!(
                     !(differs && is_caught_up),
                     CaughtUp,
@@ -102,11 +92,7 @@ impl Game<'_> {
                 let world = self.cluster.world(peer);
                 let agrees =
                     world.is_caught_up() && state_of(world, name) == state_of(authority, name);
-                ensure!(
-                    agrees,
-                    Convergence,
-                    "{peer:?} does not agree on `{name}` in the end"
-                );
+                ensure!(agrees, Convergence, "{peer:?} does not agree on `{name}` in the end");
             }
             let Some(set) = authority.find_set(name) else {
                 continue;
@@ -114,19 +100,13 @@ impl Game<'_> {
             let Ok(props) = authority.prop_set(set) else {
                 continue;
             };
-            let needs_support = |unit| {
-                props
-                    .unit_definition(unit)
-                    .is_some_and(|kind| kind.needs_support)
-            };
+            let needs_support =
+                |unit| props.unit_definition(unit).is_some_and(|kind| kind.needs_support);
             let is_overdue = |&unit: &u32| {
                 authority.time_to_respawn(set, unit) == Some(0.0) && !needs_support(unit)
             };
             // A hook holds a respawn up for only so long, but a quiet spell can fall within that.
-            let overdue = props
-                .damaged_units()
-                .find(is_overdue)
-                .filter(|_| !self.has_hooks);
+            let overdue = props.damaged_units().find(is_overdue).filter(|_| !self.has_hooks);
             ensure!(
                 overdue.is_none(),
                 Levels,
@@ -138,24 +118,18 @@ impl Game<'_> {
 
     /// The clients on which it plays, unless there is no unit to break.
     fn break_anew(&mut self) -> Result<Option<Vec<Peer>>, Violation> {
-        let has_broken = self.call(
-            Peer::Authority,
-            format_args!("break tower 0 anew"),
-            |world, _| {
+        let has_broken =
+            self.call(Peer::Authority, format_args!("break tower 0 anew"), |world, _| {
                 let set = world.find_set("tower").ok_or(Error::StaleSet)?;
                 world.respawn_unit_on_authority(set, 0)?;
                 world.break_on_authority(set, 0, Impact::default().by(MARK))
-            },
-        )?;
+            })?;
         self.cluster.run(0.05)?;
         let is_it = |event: &Event| {
             matches!(event, Event::UnitLevelChanged(change)
                 if change.plays && change.unit == 0 && change.impact.is_some_and(|impact| impact.instigator == Some(MARK)))
         };
-        let heard = self
-            .cluster
-            .drain_events()
-            .filter(|(_, event)| is_it(event));
+        let heard = self.cluster.drain_events().filter(|(_, event)| is_it(event));
         Ok(has_broken.map(|_| heard.map(|(peer, _)| peer).collect()))
     }
 }

@@ -48,10 +48,8 @@ impl<'t> Game<'t> {
         settings.report_wait_after = pick(&mut rng, &[5.0, 0.5]);
         settings.near_radius = pick(&mut rng, &[100.0, 20.0]);
         settings.claims.per_second = pick(&mut rng, &[100.0, 100.0, 3.0]);
-        settings.budget = Budget::new(
-            pick(&mut rng, &[64_000, 64_000, 2000, 150]),
-            pick(&mut rng, &[1200, 256]),
-        );
+        settings.budget =
+            Budget::new(pick(&mut rng, &[64_000, 64_000, 2000, 150]), pick(&mut rng, &[1200, 256]));
         trace(format_args!("{settings:?}"));
         Ok(Self {
             cluster: Cluster::with_settings(seed, settings).map_err(refused)?,
@@ -82,9 +80,7 @@ impl<'t> Game<'t> {
     ) -> Result<Option<T>, Violation> {
         self.say(format_args!("{peer:?}: {what}"));
         let before = self.cluster.world(peer).revision();
-        let result = self
-            .cluster
-            .call(peer, |world| call(world, &self.content))?;
+        let result = self.cluster.call(peer, |world| call(world, &self.content))?;
         self.say(format_args!("    gave {result:?}"));
         let is_unchanged = self.cluster.world(peer).revision() == before;
         ensure!(
@@ -102,17 +98,11 @@ impl<'t> Game<'t> {
         what: Arguments<'_>,
         call: impl FnOnce(&mut World, SetId) -> Result<T, Error>,
     ) -> Outcome {
-        let peer = if self.rng.u8(..16) == 0 {
-            self.peer()
-        } else {
-            Peer::Authority
-        };
+        let peer = if self.rng.u8(..16) == 0 { self.peer() } else { Peer::Authority };
         let Some(set) = self.cluster.world(peer).find_set(name) else {
             return Ok(());
         };
-        let is_taken = self
-            .call(peer, what, |world, _| call(world, set))?
-            .is_some();
+        let is_taken = self.call(peer, what, |world, _| call(world, set))?.is_some();
         ensure!(
             !is_taken || self.cluster.world(peer).role() == Role::Authority,
             Calls,
@@ -148,11 +138,7 @@ impl<'t> Game<'t> {
     }
 
     pub(super) fn peer(&mut self) -> Peer {
-        if self.rng.u8(..3) == 0 {
-            Peer::Authority
-        } else {
-            Peer::Client(self.client())
-        }
+        if self.rng.u8(..3) == 0 { Peer::Authority } else { Peer::Client(self.client()) }
     }
 
     pub(super) fn name(&mut self) -> &'static str {
@@ -177,13 +163,8 @@ impl<'t> Game<'t> {
 }
 
 pub(super) fn state_of(world: &World, name: &str) -> Option<State> {
-    let units = world
-        .units(world.find_set(name)?)
-        .ok()
-        .filter(|units| units.max_level() > 0)?;
-    let levels = units
-        .damaged_units()
-        .map(|unit| (unit, units.confirmed_unit_level(unit)));
+    let units = world.units(world.find_set(name)?).ok().filter(|units| units.max_level() > 0)?;
+    let levels = units.damaged_units().map(|unit| (unit, units.confirmed_unit_level(unit)));
     Some((units.generation(), levels.collect()))
 }
 

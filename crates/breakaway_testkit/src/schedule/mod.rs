@@ -40,17 +40,9 @@ pub fn trace_schedule(seed: u64, mut trace: impl FnMut(Arguments<'_>)) -> Result
         played.map(|()| game.tally)
     };
     let result = catch_unwind(AssertUnwindSafe(play)).unwrap_or_else(|panic| {
-        let message = panic
-            .downcast_ref::<String>()
-            .map(String::as_str)
-            .or(panic.downcast_ref().copied());
-        Err(Violation::new(
-            Rule::NoPanic,
-            message.unwrap_or("a panic").to_owned(),
-        ))
+        let message =
+            panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
+        Err(Violation::new(Rule::NoPanic, message.unwrap_or("a panic").to_owned()))
     });
-    result.map_err(|violation| Violation {
-        seed: Some(seed),
-        ..violation
-    })
+    result.map_err(|violation| Violation { seed: Some(seed), ..violation })
 }

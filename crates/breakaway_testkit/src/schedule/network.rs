@@ -38,21 +38,16 @@ impl Game<'_> {
 
     pub(super) fn reconnect(&mut self) -> Outcome {
         let peer = self.peer();
-        self.call(peer, format_args!("reconnect"), |world, _| {
-            world.reconnect()
-        })
-        .map(drop)
+        self.call(peer, format_args!("reconnect"), |world, _| world.reconnect()).map(drop)
     }
 
     pub(super) fn drop_or_readmit(&mut self) -> Outcome {
         let client = self.client();
         if self.rng.u8(..4) == 0 {
             return self
-                .call(
-                    Peer::Authority,
-                    format_args!("drop {client}"),
-                    |world, _| world.remove_client(client),
-                )
+                .call(Peer::Authority, format_args!("drop {client}"), |world, _| {
+                    world.remove_client(client)
+                })
                 .map(drop);
         }
         let result = self.cluster.readmit(client);
@@ -79,10 +74,8 @@ impl Game<'_> {
 
     /// Mostly straight back again.
     pub(super) fn change_role(&mut self) -> Outcome {
-        let (peer, role) = (
-            self.peer(),
-            self.pick(&[Role::Authority, Role::Client, Role::Preview]),
-        );
+        let (peer, role) =
+            (self.peer(), self.pick(&[Role::Authority, Role::Client, Role::Preview]));
         self.take_role(peer, role)?;
         if self.rng.u8(..4) > 0 {
             self.take_own_role(peer)?;
@@ -96,12 +89,7 @@ impl Game<'_> {
         }
         self.take_role(peer, Role::Authority)?;
         for client in self.cluster.clients() {
-            if !self
-                .cluster
-                .world(peer)
-                .clients()
-                .any(|known| known == client)
-            {
+            if !self.cluster.world(peer).clients().any(|known| known == client) {
                 self.cluster.readmit(client).map_err(refused)?;
             }
         }

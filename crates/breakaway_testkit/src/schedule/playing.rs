@@ -43,24 +43,16 @@ impl<'t> Game<'t> {
         (0..self.rng.u8(1..3)).try_for_each(|_| self.join())?;
         let mut deck: Vec<Action<'t>> = vec![Self::raise; 4];
         for (action, weight) in Self::ACTIONS {
-            deck.extend(std::iter::repeat_n(
-                action,
-                weight * self.pick(&[0, 0, 0, 1, 1, 2]),
-            ));
+            deck.extend(std::iter::repeat_n(action, weight * self.pick(&[0, 0, 0, 1, 1, 2])));
         }
-        let (frame, busy) = (
-            self.pick(&[1.0 / 60.0, 0.04, 0.04, 0.1]),
-            self.pick(&[0.2, 0.4, 0.6]),
-        );
+        let (frame, busy) =
+            (self.pick(&[1.0 / 60.0, 0.04, 0.04, 0.1]), self.pick(&[0.2, 0.4, 0.6]));
         for _ in 0..self.rng.u32(60..160) {
             while self.rng.f32() < busy {
                 self.pick(&deck)(self)?;
             }
-            let seconds = if self.rng.u8(..24) == 0 {
-                self.pick(&[0.0, 0.0003, 0.25])
-            } else {
-                frame
-            };
+            let seconds =
+                if self.rng.u8(..24) == 0 { self.pick(&[0.0, 0.0003, 0.25]) } else { frame };
             self.move_cars(seconds as f32)?;
             self.cluster.step(seconds)?;
             self.take_events()?;

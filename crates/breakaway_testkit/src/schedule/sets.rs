@@ -8,8 +8,7 @@ use crate::violation::ensure;
 
 impl Game<'_> {
     pub(super) fn load_all(&mut self, peer: Peer) -> Outcome {
-        SETS.into_iter()
-            .try_for_each(|name| self.lay_out(peer, name, 0))
+        SETS.into_iter().try_for_each(|name| self.lay_out(peer, name, 0))
     }
 
     fn add(&mut self, peer: Peer, name: &'static str) -> Outcome {
@@ -30,38 +29,22 @@ impl Game<'_> {
             return Ok(());
         };
         let before = state_of(self.cluster.world(peer), name);
-        let is_taken = self.call(
-            peer,
-            format_args!("layout {layout} of {name}"),
-            |world, content| content.lay_out(world, set, layout),
-        )?;
-        ensure!(
-            is_taken.is_some(),
-            Calls,
-            "{peer:?} refused layout {layout} of `{name}`"
-        );
+        let is_taken =
+            self.call(peer, format_args!("layout {layout} of {name}"), |world, content| {
+                content.lay_out(world, set, layout)
+            })?;
+        ensure!(is_taken.is_some(), Calls, "{peer:?} refused layout {layout} of `{name}`");
         let is_the_same = self.layouts.insert((peer, name), layout) == Some(layout);
         let is_kept = !is_the_same || before == state_of(self.cluster.world(peer), name);
-        ensure!(
-            is_kept,
-            Calls,
-            "the same layout again changed `{name}` on {peer:?}"
-        );
+        ensure!(is_kept, Calls, "the same layout again changed `{name}` on {peer:?}");
         Ok(())
     }
 
     /// On one peer, or on all as a game would.
     pub(super) fn lay_out_again(&mut self) -> Outcome {
         let (name, only) = (self.name(), self.rng.bool().then(|| self.peer()));
-        let layout = if self.rng.bool() {
-            0
-        } else {
-            self.rng.usize(..LAYOUTS)
-        };
-        let mut peers = self
-            .cluster
-            .peers()
-            .filter(|&peer| only.is_none_or(|only| only == peer));
+        let layout = if self.rng.bool() { 0 } else { self.rng.usize(..LAYOUTS) };
+        let mut peers = self.cluster.peers().filter(|&peer| only.is_none_or(|only| only == peer));
         peers.try_for_each(|peer| self.lay_out(peer, name, layout))
     }
 
@@ -69,34 +52,21 @@ impl Game<'_> {
         let (peer, name) = (self.peer(), self.name());
         let world = self.cluster.world(peer);
         let (before, is_authority) = (state_of(world, name), world.role() == Role::Authority);
-        let Some(set) = world
-            .find_set(name)
-            .filter(|_| before.is_some() || self.rng.u8(..4) == 0)
+        let Some(set) = world.find_set(name).filter(|_| before.is_some() || self.rng.u8(..4) == 0)
         else {
             let is_half_way = world.find_set(name).is_none() && self.rng.bool();
-            return if is_half_way {
-                self.add(peer, name)
-            } else {
-                self.lay_out(peer, name, 0)
-            };
+            return if is_half_way { self.add(peer, name) } else { self.lay_out(peer, name, 0) };
         };
         let (layout, is_removed) = (self.layouts.remove(&(peer, name)), self.rng.u8(..4) == 0);
         if is_removed {
-            self.call(peer, format_args!("remove {name}"), |world, _| {
-                world.remove_set(set)
-            })?;
+            self.call(peer, format_args!("remove {name}"), |world, _| world.remove_set(set))?;
         } else {
-            self.call(peer, format_args!("unload {name}"), |world, _| {
-                world.unload_set(set)
-            })?;
+            self.call(peer, format_args!("unload {name}"), |world, _| world.unload_set(set))?;
         }
         if let Some(layout) = layout.filter(|_| self.rng.bool()) {
             self.lay_out(peer, name, layout)?;
-            let wanted = if is_authority && !is_removed {
-                before
-            } else {
-                Some((None, Vec::new()))
-            };
+            let wanted =
+                if is_authority && !is_removed { before } else { Some((None, Vec::new())) };
             let found = state_of(self.cluster.world(peer), name);
             ensure!(
                 found == wanted,
@@ -126,28 +96,19 @@ impl Game<'_> {
             return Ok(());
         };
         let offset = [self.rng.f32(), 0.0, self.rng.f32()];
-        self.call(
-            peer,
-            format_args!("move or draw {name}"),
-            |world, _| match choice {
-                0 => world.move_set(set, Pose::at(offset).with_yaw(offset[0])),
-                1 => world.shift_origin(offset),
-                _ => draw(world, set),
-            },
-        )
+        self.call(peer, format_args!("move or draw {name}"), |world, _| match choice {
+            0 => world.move_set(set, Pose::at(offset).with_yaw(offset[0])),
+            1 => world.shift_origin(offset),
+            _ => draw(world, set),
+        })
         .map(drop)
     }
 
     pub(super) fn save(&mut self) -> Outcome {
         let world = self.cluster.world(Peer::Authority);
-        let states = SETS
-            .into_iter()
-            .filter_map(|name| Some((name.to_owned(), state_of(world, name)?)));
-        self.saves.extend(
-            world
-                .save_on_authority()
-                .map(|bytes| (bytes, states.collect())),
-        );
+        let states =
+            SETS.into_iter().filter_map(|name| Some((name.to_owned(), state_of(world, name)?)));
+        self.saves.extend(world.save_on_authority().map(|bytes| (bytes, states.collect())));
         let count = self.saves.len();
         self.say(format_args!("save; there are {count}"));
         Ok(())
@@ -159,11 +120,10 @@ impl Game<'_> {
         }
         let index = self.rng.usize(..self.saves.len());
         let (bytes, states) = self.saves[index].clone();
-        let report = self.call(
-            Peer::Authority,
-            format_args!("load save {index}"),
-            |world, _| world.load_on_authority(&bytes),
-        )?;
+        let report =
+            self.call(Peer::Authority, format_args!("load save {index}"), |world, _| {
+                world.load_on_authority(&bytes)
+            })?;
         let world = self.cluster.world(Peer::Authority);
         ensure!(
             report.is_some() == (world.role() == Role::Authority),

@@ -16,9 +16,7 @@ impl Tally {
 
     /// Adds another's counts.
     pub fn add(&mut self, other: &Self) {
-        other
-            .counts()
-            .for_each(|(kind, count)| *self.0.entry(kind).or_default() += count);
+        other.counts().for_each(|(kind, count)| *self.0.entry(kind).or_default() += count);
     }
 
     pub(super) fn count(&mut self, peer: Peer, event: &Event) {

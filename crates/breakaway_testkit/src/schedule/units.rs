@@ -17,39 +17,30 @@ impl Game<'_> {
 
     pub(super) fn raise_many(&mut self) -> Outcome {
         let (name, share, mut rng) = (self.name(), self.pick(&[0.1, 0.5, 1.0]), self.rng.fork());
-        self.call_on_authority(
-            name,
-            format_args!("raise {share} of {name}"),
-            |world, set| {
-                for unit in 0..world.units(set)?.unit_count() {
-                    if rng.f32() < share {
-                        world.raise_unit_level_on_authority(
-                            set,
-                            unit,
-                            Impact::to_level(rng.u8(1..16)),
-                        )?;
-                    }
+        self.call_on_authority(name, format_args!("raise {share} of {name}"), |world, set| {
+            for unit in 0..world.units(set)?.unit_count() {
+                if rng.f32() < share {
+                    world.raise_unit_level_on_authority(
+                        set,
+                        unit,
+                        Impact::to_level(rng.u8(1..16)),
+                    )?;
                 }
-                world
-                    .respawn_unit_on_authority(set, 0)
-                    .or_else(|_| world.respawn_all_on_authority(set).map(|count| count > 0))
-            },
-        )
+            }
+            world
+                .respawn_unit_on_authority(set, 0)
+                .or_else(|_| world.respawn_all_on_authority(set).map(|count| count > 0))
+        })
     }
 
     pub(super) fn hit(&mut self) -> Outcome {
         let (peer, name, unit) = (self.peer(), self.name(), self.unit());
-        let hit = Hit::new(
-            self.pick(&["bullet", "bullet", "fist"]),
-            self.pick(&[1.0, 1.0, 9.0]),
-        )
-        .with_impact(self.impact());
+        let hit = Hit::new(self.pick(&["bullet", "bullet", "fist"]), self.pick(&[1.0, 1.0, 9.0]))
+            .with_impact(self.impact());
         if let Some(set) = self.cluster.world(peer).find_set(name) {
-            self.call(
-                peer,
-                format_args!("predict a hit on {name} {unit}"),
-                |world, _| world.predict_hit(set, unit, &hit),
-            )?;
+            self.call(peer, format_args!("predict a hit on {name} {unit}"), |world, _| {
+                world.predict_hit(set, unit, &hit)
+            })?;
         }
         self.call_on_authority(name, format_args!("hit {name} {unit}"), |world, set| {
             world.apply_hit_on_authority(set, unit, &hit)
@@ -73,14 +64,12 @@ impl Game<'_> {
         let Some(set) = self.cluster.world(peer).find_set(name) else {
             return Ok(());
         };
-        self.call(
-            peer,
-            format_args!("predict {name} {unit} at {}", impact.level),
-            |world, _| match impact.level {
+        self.call(peer, format_args!("predict {name} {unit} at {}", impact.level), |world, _| {
+            match impact.level {
                 15 => world.try_break_local(set, unit, impact),
                 _ => world.predict_unit_level(set, unit, impact),
-            },
-        )
+            }
+        })
         .map(drop)
     }
 
@@ -110,18 +99,15 @@ impl Game<'_> {
     pub(super) fn start_car(&mut self) -> Outcome {
         let (peer, name, unit) = (self.peer(), self.name(), self.unit());
         let world = self.cluster.world(peer);
-        let bounds = world
-            .find_set(name)
-            .and_then(|set| world.prop_set(set).ok()?.unit_world_bounds(unit));
+        let bounds =
+            world.find_set(name).and_then(|set| world.prop_set(set).ok()?.unit_world_bounds(unit));
         let Some([x, _, z]) = bounds.map(|bounds| bounds.center()) else {
             return Ok(());
         };
         let speed = self.pick(&[1.0, 3.0, 3.0, 15.0]);
         let mut car = scenes::car(self.rng.u32(..3), [x, z - 2.4 - speed * 0.1], 0.0, speed);
         car.is_contact_body = peer != Peer::Authority || self.rng.bool();
-        self.say(format_args!(
-            "{peer:?}: drive at {name} {unit} at {speed} m/s"
-        ));
+        self.say(format_args!("{peer:?}: drive at {name} {unit} at {speed} m/s"));
         let until = self.cluster.now() + self.pick(&[0.4, 1.2]);
         self.cars.insert(peer, (car, until));
         Ok(())
@@ -143,25 +129,15 @@ impl Game<'_> {
 
     pub(super) fn new_generation(&mut self) -> Outcome {
         self.round = self.round.wrapping_add(self.rng.u32(..2));
-        let generation = self
-            .round
-            .wrapping_add_signed(self.pick(&[0, 0, 0, 0, 1, -1]));
-        let (peer, name) = (
-            if self.rng.bool() {
-                Peer::Authority
-            } else {
-                self.peer()
-            },
-            self.name(),
-        );
+        let generation = self.round.wrapping_add_signed(self.pick(&[0, 0, 0, 0, 1, -1]));
+        let (peer, name) =
+            (if self.rng.bool() { Peer::Authority } else { self.peer() }, self.name());
         let Some(set) = self.cluster.world(peer).find_set(name) else {
             return Ok(());
         };
-        self.call(
-            peer,
-            format_args!("generation {generation} of {name}"),
-            |world, _| world.apply_generation(set, generation),
-        )
+        self.call(peer, format_args!("generation {generation} of {name}"), |world, _| {
+            world.apply_generation(set, generation)
+        })
         .map(drop)
     }
 

@@ -10,12 +10,7 @@ const CLIENT: ClientId = ClientId(0);
 fn joined(scene: &scenes::Scene) -> (Cluster, SetId) {
     let mut cluster = Cluster::new(9);
     cluster.add_client(LinkConditions::perfect()).unwrap();
-    let add = |peer| {
-        cluster
-            .call(peer, |world| scene.add_to(world, "props"))
-            .unwrap()
-            .unwrap()
-    };
+    let add = |peer| cluster.call(peer, |world| scene.add_to(world, "props")).unwrap().unwrap();
     let [there, here] = [Peer::Authority, Peer::Client(CLIENT)].map(add);
     assert_eq!(there, here);
     cluster.run(0.5).unwrap();
@@ -64,15 +59,9 @@ fn a_level_that_the_authority_never_had_is_caught() {
 fn traffic_past_the_budget_is_caught() {
     let (mut cluster, set) = joined(&Field::new(2000, 1).scene(scenes::panel()));
     let flood = |world: &mut breakaway::World| {
-        world
-            .set_client_budget(CLIENT, Budget::new(1_000_000, 1200))
-            .unwrap();
+        world.set_client_budget(CLIENT, Budget::new(1_000_000, 1200)).unwrap();
         (0..2000).for_each(|unit| {
-            assert!(
-                world
-                    .break_on_authority(set, unit, Impact::default())
-                    .unwrap()
-            )
+            assert!(world.break_on_authority(set, unit, Impact::default()).unwrap())
         });
     };
     cluster.call(Peer::Authority, flood).unwrap();
@@ -83,14 +72,8 @@ fn traffic_past_the_budget_is_caught() {
 fn traffic_that_never_ends_is_caught() {
     let (mut cluster, _) = joined(&scenes::fence(2));
     // The authority drops the client, which goes on saying hello.
-    cluster
-        .call(Peer::Authority, |world| world.remove_client(CLIENT))
-        .unwrap()
-        .unwrap();
-    cluster
-        .call(Peer::Client(CLIENT), |world| world.reconnect())
-        .unwrap()
-        .unwrap();
+    cluster.call(Peer::Authority, |world| world.remove_client(CLIENT)).unwrap().unwrap();
+    cluster.call(Peer::Client(CLIENT), |world| world.reconnect()).unwrap().unwrap();
     assert_eq!(cluster.settle(10.0).unwrap_err().rule, Rule::Silence);
 }
 
@@ -99,16 +82,11 @@ fn more_breaks_than_can_play_converge_on_a_tight_and_bad_link() {
     const UNITS: u32 = 40_000;
     let (mut cluster, set) =
         joined(&Field::new(UNITS, 1).scene(scenes::panel().respawning_after(6.0)));
-    let bad = LinkConditions::perfect()
-        .with_latency(0.2)
-        .with_jitter(0.1)
-        .with_loss(0.3);
+    let bad = LinkConditions::perfect().with_latency(0.2).with_jitter(0.1).with_loss(0.3);
     cluster.set_conditions(CLIENT, bad, bad);
     cluster.set_budget(CLIENT, Budget::new(2000, 256)).unwrap();
     cluster
-        .call(Peer::Authority, |world| {
-            world.set_client_viewpoint(CLIENT, [0.0; 3])
-        })
+        .call(Peer::Authority, |world| world.set_client_viewpoint(CLIENT, [0.0; 3]))
         .unwrap()
         .unwrap();
     let mut rng = fastrand::Rng::with_seed(1);
@@ -116,9 +94,7 @@ fn more_breaks_than_can_play_converge_on_a_tight_and_bad_link() {
         let mut units = std::iter::repeat_with(|| rng.u32(..UNITS)).take(30_000);
         let wave = |world: &mut breakaway::World| {
             units.try_for_each(|unit| {
-                world
-                    .break_on_authority(set, unit, Impact::default())
-                    .map(drop)
+                world.break_on_authority(set, unit, Impact::default()).map(drop)
             })
         };
         cluster.call(Peer::Authority, wave).unwrap().unwrap();
@@ -132,9 +108,7 @@ fn one_hang_of_the_authority_does_not_put_off_later_resends() {
     let (mut cluster, set) = joined(&scenes::fence(2));
     let break_unit = |cluster: &mut Cluster, unit| {
         cluster
-            .call(Peer::Authority, |world| {
-                world.break_on_authority(set, unit, Impact::default())
-            })
+            .call(Peer::Authority, |world| world.break_on_authority(set, unit, Impact::default()))
             .unwrap()
             .unwrap();
         cluster.step(0.02).unwrap();
@@ -149,12 +123,5 @@ fn one_hang_of_the_authority_does_not_put_off_later_resends() {
     break_unit(&mut cluster, 2);
     cluster.heal(CLIENT);
     cluster.run(1.0).unwrap();
-    assert_eq!(
-        cluster
-            .world(Peer::Client(CLIENT))
-            .units(set)
-            .unwrap()
-            .unit_level(2),
-        1
-    );
+    assert_eq!(cluster.world(Peer::Client(CLIENT)).units(set).unwrap().unit_level(2), 1);
 }

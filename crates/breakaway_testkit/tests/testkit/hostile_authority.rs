@@ -10,12 +10,10 @@ fn sets_that_a_client_has_not_laid_out_cost_it_bounded_memory() {
     let mut pair = Pair::new();
     let names = ["a", "b", "c", "d", "e", "f"];
     let sets = names.map(|name| {
-        let set = pair.authority.add_units(name).unwrap();
+        let set = pair.authority.add_bare_units(name).unwrap();
         pair.authority.init_units(set, UNITS, 1).unwrap();
-        pair.authority
-            .break_on_authority(set, 77, Impact::default())
-            .unwrap();
-        pair.client.add_units(name).unwrap()
+        pair.authority.break_on_authority(set, 77, Impact::default()).unwrap();
+        pair.client.add_bare_units(name).unwrap()
     });
     pair.run(1.0);
     let client = std::mem::replace(&mut pair.client, World::new(Role::Client));
@@ -25,23 +23,19 @@ fn sets_that_a_client_has_not_laid_out_cost_it_bounded_memory() {
     // What it had no room for comes once the sets are laid out.
     pair.authority.remove_client(ClientId(0)).unwrap();
     pair.authority.add_client(ClientId(0)).unwrap();
-    assert_eq!(sets, names.map(|name| pair.client.add_units(name).unwrap()));
+    assert_eq!(sets, names.map(|name| pair.client.add_bare_units(name).unwrap()));
     pair.run(1.0);
-    sets.iter()
-        .for_each(|&set| pair.client.init_units(set, UNITS, 1).unwrap());
+    sets.iter().for_each(|&set| pair.client.init_units(set, UNITS, 1).unwrap());
     assert_eq!(pair.client.units(sets[0]).unwrap().unit_level(77), 1);
     pair.run(1.0);
     assert!(pair.client.is_caught_up());
-    assert!(
-        sets.iter()
-            .all(|&set| pair.client.units(set).unwrap().damaged_units().eq([77]))
-    );
+    assert!(sets.iter().all(|&set| pair.client.units(set).unwrap().damaged_units().eq([77])));
 }
 
 #[test]
 fn one_update_passes_over_a_set_only_a_few_times_and_loses_nothing() {
     let mut pair = Pair::new();
-    let [there, here] = pair.add_units("tower", 100_000, 1);
+    let [there, here] = pair.add_bare_units("tower", 100_000, 1);
     pair.run(1.0);
     for round in 0..40 {
         pair.authority.apply_generation(there, round).unwrap();

@@ -25,21 +25,12 @@ impl Flood {
             (self.token, self.messages) = (self.token + 1, 0);
         }
         let out = &mut Writer::default();
-        out.u(40, u64::from_le_bytes(*b"\0Bk\x01\0\0\0\0"))
-            .u(32, self.token);
+        out.u(40, u64::from_le_bytes(*b"\0Bk\x01\0\0\0\0")).u(32, self.token);
         out.varint(0).u(1, 0).varint(self.messages);
         for number in self.messages..self.messages + 32 {
             match number % 32 {
-                0 => out
-                    .u(3, 1)
-                    .varint(0)
-                    .u(64, xxhash_rust::xxh3::xxh3_64(b"fence")),
-                1 => out
-                    .u(3, 7)
-                    .varint(0)
-                    .varint(1)
-                    .varint(rng.u64(..61))
-                    .varint(1 << 40),
+                0 => out.u(3, 1).varint(0).u(64, xxhash_rust::xxh3::xxh3_64(b"fence")),
+                1 => out.u(3, 7).varint(0).varint(1).varint(rng.u64(..61)).varint(1 << 40),
                 _ => out.u(3, 1).varint(number).u(64, rng.u64(..)),
             };
         }
@@ -65,9 +56,7 @@ fn run(frames: u32, datagrams_a_frame: u32, may_begin_anew: bool) -> Run {
         });
     let [fence, _] = [&mut authority, &mut client]
         .map(|world| scenes::fence(20).add_to(world, "fence").unwrap());
-    [HONEST, HOSTILE]
-        .into_iter()
-        .for_each(|id| authority.add_client(id).unwrap());
+    [HONEST, HOSTILE].into_iter().for_each(|id| authority.add_client(id).unwrap());
     let (mut flood, mut rng, mut seen) = (Flood::default(), Rng::with_seed(1), Vec::new());
     for frame in 0..frames {
         for _ in 0..datagrams_a_frame {
@@ -75,9 +64,7 @@ fn run(frames: u32, datagrams_a_frame: u32, may_begin_anew: bool) -> Run {
                 .handle_datagram(Peer::Client(HOSTILE), &flood.next(&mut rng, may_begin_anew))
                 .ok();
         }
-        authority
-            .break_on_authority(fence, frame * 7 % 61, Impact::default())
-            .unwrap();
+        authority.break_on_authority(fence, frame * 7 % 61, Impact::default()).unwrap();
         authority.update(f64::from(frame) * 0.1);
         authority.drain_events().for_each(drop);
         while let Some((to, bytes)) = authority.poll_datagram() {
@@ -88,9 +75,7 @@ fn run(frames: u32, datagrams_a_frame: u32, may_begin_anew: bool) -> Run {
         client.update(f64::from(frame) * 0.1);
         seen.extend(client.drain_events().map(|event| (frame, event)));
         while let Some((_, bytes)) = client.poll_datagram() {
-            authority
-                .handle_datagram(Peer::Client(HONEST), bytes)
-                .unwrap();
+            authority.handle_datagram(Peer::Client(HONEST), bytes).unwrap();
         }
     }
     Run {
@@ -120,9 +105,5 @@ fn endless_subscriptions_cost_bounded_memory() {
     let (sooner, later) = (run(250, 30, false), run(500, 30, false));
     assert!(later.claims_heard > sooner.claims_heard + 3000);
     assert!(later.authority_bytes < sooner.authority_bytes + 100_000);
-    assert!(
-        later.authority_bytes < 20_000_000,
-        "{}",
-        later.authority_bytes
-    );
+    assert!(later.authority_bytes < 20_000_000, "{}", later.authority_bytes);
 }

@@ -18,11 +18,7 @@ fn carry(conditions: LinkConditions, seed: u64) -> Vec<(u32, u32)> {
 
 #[test]
 fn a_perfect_link_delivers_at_once_and_in_order() {
-    assert!(
-        carry(LinkConditions::perfect(), 1)
-            .into_iter()
-            .eq((0..10_000).map(|i| (i, 0)))
-    );
+    assert!(carry(LinkConditions::perfect(), 1).into_iter().eq((0..10_000).map(|i| (i, 0))));
 }
 
 #[test]
@@ -35,17 +31,9 @@ fn loss_and_doubling_happen_at_their_rates() {
 
 #[test]
 fn delays_fill_the_range_of_the_jitter() {
-    let arrived = carry(
-        LinkConditions::perfect()
-            .with_latency(0.05)
-            .with_jitter(0.01),
-        1,
-    );
+    let arrived = carry(LinkConditions::perfect().with_latency(0.05).with_jitter(0.01), 1);
     let delays = || arrived.iter().map(|&(_, delay)| delay);
-    assert!(matches!(
-        (delays().min(), delays().max()),
-        (Some(40 | 41), Some(60))
-    ));
+    assert!(matches!((delays().min(), delays().max()), (Some(40 | 41), Some(60))));
 }
 
 #[test]

@@ -14,17 +14,13 @@ impl Pair {
     pub fn new() -> Self {
         let mut authority = World::new(Role::Authority);
         authority.add_client(Self::CLIENT).unwrap();
-        Self {
-            authority,
-            client: World::new(Role::Client),
-            now: 0.0,
-        }
+        Self { authority, client: World::new(Role::Client), now: 0.0 }
     }
 
     /// The set on the authority and on the client.
-    pub fn add_units(&mut self, name: &str, count: u32, max_level: u8) -> [SetId; 2] {
+    pub fn add_bare_units(&mut self, name: &str, count: u32, max_level: u8) -> [SetId; 2] {
         [&mut self.authority, &mut self.client].map(|world| {
-            let set = world.add_units(name).unwrap();
+            let set = world.add_bare_units(name).unwrap();
             world.init_units(set, count, max_level).unwrap();
             set
         })
@@ -43,9 +39,7 @@ impl Pair {
             self.deliver_to_client();
             self.client.update(self.now);
             while let Some((_, bytes)) = self.client.poll_datagram() {
-                self.authority
-                    .handle_datagram(Peer::Client(Self::CLIENT), bytes)
-                    .unwrap();
+                self.authority.handle_datagram(Peer::Client(Self::CLIENT), bytes).unwrap();
             }
         }
     }

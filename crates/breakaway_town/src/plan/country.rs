@@ -26,26 +26,13 @@ pub(super) fn lay_out_fences(site: &mut Site) {
         let paddock = paddock.into_iter().map(|p| p * quarter).collect();
         site.fence(Some(RanchPost), RanchPanel, paddock);
         let place = |x, z| vec2(x, z) * quarter;
-        let hedge = vec![
-            place(town.x + 4.0, lane.y - VERGE),
-            place(inside.x - 4.0, lane.y - VERGE),
-        ];
+        let hedge =
+            vec![place(town.x + 4.0, lane.y - VERGE), place(inside.x - 4.0, lane.y - VERGE)];
         site.fence(None, Hedge, hedge);
-        let wall = vec![
-            place(lane.x - VERGE, town.y + 4.0),
-            place(lane.x - VERGE, inside.y - 4.0),
-        ];
+        let wall = vec![place(lane.x - VERGE, town.y + 4.0), place(lane.x - VERGE, inside.y - 4.0)];
         site.fence(None, StoneWall, wall);
-        site.put(
-            WarningSign,
-            place(RING.x + 4.7, RING.y - BEND - 8.0),
-            place(0.0, -1.0),
-        );
-        site.put(
-            WarningSign,
-            place(RING.x - BEND - 8.0, RING.y + 4.7),
-            place(-1.0, 0.0),
-        );
+        site.put(WarningSign, place(RING.x + 4.7, RING.y - BEND - 8.0), place(0.0, -1.0));
+        site.put(WarningSign, place(RING.x - BEND - 8.0, RING.y + 4.7), place(-1.0, 0.0));
     }
 }
 
@@ -53,32 +40,14 @@ pub(super) fn lay_out_fields(site: &mut Site) {
     site.district = District::Country;
     site.build(buildings::windmill(), vec2(134.0, 0.0), Vec2::NEG_X);
     site.build(buildings::barn(RED), vec2(0.0, 104.0), Vec2::NEG_Y);
-    site.scatter(
-        &[HayBale, HayBale, Barrel],
-        vec2(0.0, 110.0),
-        vec2(24.0, 24.0),
-        36,
-        1.5,
-    );
-    site.scatter(
-        &[Bush, HayBale],
-        vec2(134.0, 0.0),
-        vec2(26.0, 16.0),
-        24,
-        2.0,
-    );
+    site.scatter(&[HayBale, HayBale, Barrel], vec2(0.0, 110.0), vec2(24.0, 24.0), 36, 1.5);
+    site.scatter(&[Bush, HayBale], vec2(134.0, 0.0), vec2(26.0, 16.0), 24, 2.0);
     rows(site, Pumpkin, SOIL, vec2(-134.0, 0.0), [12, 7], 3.6);
     rows(site, Maple, LAWN, vec2(0.0, -108.0), [6, 6], 7.5);
     for quarter in QUARTERS {
         let place = |x, z| vec2(x, z) * quarter;
         rows(site, HayBale, 0xdccb72, place(76.0, 108.0), [6, 4], 9.0);
-        site.scatter(
-            &[Oak, Maple, Pine],
-            place(134.0, 76.0),
-            vec2(24.0, 42.0),
-            36,
-            4.0,
-        );
+        site.scatter(&[Oak, Maple, Pine], place(134.0, 76.0), vec2(24.0, 42.0), 36, 4.0);
         for i in 0..5u8 {
             let x = 46.0 + 12.0 * f32::from(i);
             site.plant(Oak, place(x, STREETS_Z[3] + 7.5), 1.0);
@@ -125,10 +94,7 @@ fn hills(site: &mut Site) {
         let out = cos_sin(f32::from(step) * 12.0);
         let at = out * (RING * 1.3 + 70.0 + radius + site.rng.f32() * 50.0);
         let hill = ball(site.pick(&[HILL, LEAF, DARK_LEAF]), radius);
-        let hill = hill
-            .scaled([1.0, 0.6, 1.0])
-            .facing(out)
-            .raised(-radius * 0.12);
+        let hill = hill.scaled([1.0, 0.6, 1.0]).facing(out).raised(-radius * 0.12);
         site.decorate(hill, at);
     }
 }

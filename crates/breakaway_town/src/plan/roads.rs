@@ -15,12 +15,8 @@ pub(super) const BEND: f32 = 50.0;
 /// From a road's middle to its kerb.
 pub(super) const HALF_WIDTH: f32 = 3.5;
 /// The four quarters of the map, as signs of x and z.
-pub(super) const QUARTERS: [Vec2; 4] = [
-    vec2(1.0, 1.0),
-    vec2(-1.0, 1.0),
-    vec2(-1.0, -1.0),
-    vec2(1.0, -1.0),
-];
+pub(super) const QUARTERS: [Vec2; 4] =
+    [vec2(1.0, 1.0), vec2(-1.0, 1.0), vec2(-1.0, -1.0), vec2(1.0, -1.0)];
 
 /// One bend of the ring, `outward` metres outside the road's middle.
 pub(super) fn bend(quarter: Vec2, outward: f32) -> Vec<Vec2> {

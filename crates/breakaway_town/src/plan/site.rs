@@ -84,19 +84,16 @@ impl Site {
             claims: Vec::new(),
             reach: recipes.iter().map(reach).collect(),
         };
-        roads
-            .iter()
-            .for_each(|road| site.claim_line(road, HALF_WIDTH));
+        roads.iter().for_each(|road| site.claim_line(road, HALF_WIDTH));
         Self { roads, ..site }
     }
 
     fn claim_line(&mut self, points: &[Vec2], radius: f32) {
-        self.claims
-            .extend(points.windows(2).map(|pair| Claim::Strip {
-                from: pair[0],
-                to: pair[1],
-                radius,
-            }));
+        self.claims.extend(points.windows(2).map(|pair| Claim::Strip {
+            from: pair[0],
+            to: pair[1],
+            radius,
+        }));
     }
 
     fn is_clear(&self, at: Vec2, radius: f32) -> bool {
@@ -122,10 +119,7 @@ impl Site {
 
     /// As `put`, with a random turn and size, and at least `room` metres to itself.
     pub(super) fn plant(&mut self, prop: Prop, at: Vec2, room: f32) {
-        let (facing, scale) = (
-            cos_sin(self.rng.f32() * 360.0),
-            0.85 + self.rng.f32() * 0.35,
-        );
+        let (facing, scale) = (cos_sin(self.rng.f32() * 360.0), 0.85 + self.rng.f32() * 0.35);
         if self.is_clear(at, room.max(self.reach[prop as usize] * scale)) {
             self.force(prop, at, facing, scale);
         }
@@ -154,11 +148,7 @@ impl Site {
 
     pub(super) fn fence(&mut self, post: Option<Prop>, panel: Prop, points: Vec<Vec2>) {
         self.claim_line(&points, if post.is_some() { 0.15 } else { 0.5 });
-        let line = FenceLine {
-            post,
-            panel,
-            points,
-        };
+        let line = FenceLine { post, panel, points };
         self.districts[self.district as usize].fences.push(line);
     }
 

@@ -37,9 +37,7 @@ fn pavement(site: &mut Site, from: Vec2, to: Vec2) {
         site.put(StreetLamp, place(length * share), -right);
     }
     for share in [0.28, 0.35, 0.42, 0.58, 0.65, 0.72] {
-        let choices = [
-            Bench, Bench, Bin, Bin, Hydrant, PostBox, Planter, Planter, PhoneBox,
-        ];
+        let choices = [Bench, Bench, Bin, Bin, Hydrant, PostBox, Planter, Planter, PhoneBox];
         let prop = site.pick(&choices);
         if site.rng.f32() < 0.65 {
             site.put(prop, place(length * share), -right);

@@ -30,13 +30,7 @@ pub(super) fn picket_post() -> Recipe {
 }
 
 pub(super) fn picket_panel() -> Recipe {
-    let outline = [
-        [-0.09, 0.0],
-        [0.09, 0.0],
-        [0.09, 0.98],
-        [0.0, 1.1],
-        [-0.09, 0.98],
-    ];
+    let outline = [[-0.09, 0.0], [0.09, 0.0], [0.09, 0.98], [0.0, 1.1], [-0.09, 0.98]];
     let pickets = slab(WHITE, &outline, 0.04).across(&[-0.8, -0.48, -0.16, 0.16, 0.48, 0.8]);
     let rail = |y| block(WHITE, [2.2, 0.1, 0.04]).at([0.0, y, -0.041]);
     wooden_panel("picket_panel", pickets + rail(0.25) + rail(0.72))
@@ -52,17 +46,12 @@ pub(super) fn ranch_panel() -> Recipe {
 }
 
 pub(super) fn guard_post() -> Recipe {
-    Recipe::new(
-        "guard_post",
-        Stuff::Metal,
-        20.0,
-        block(RED, [0.2, 0.95, 0.2]),
-    )
-    .solid()
-    .breaking_at(600.0, 9.0)
-    .blasted_at(50.0)
-    .respawning_after(15.0)
-    .in_pieces(2)
+    Recipe::new("guard_post", Stuff::Metal, 20.0, block(RED, [0.2, 0.95, 0.2]))
+        .solid()
+        .breaking_at(600.0, 9.0)
+        .blasted_at(50.0)
+        .respawning_after(15.0)
+        .in_pieces(2)
 }
 
 pub(super) fn guard_rail() -> Recipe {

@@ -6,22 +6,10 @@ use crate::palette::*;
 
 fn stall(name: &str, canvas: Color, fruit: Color) -> Recipe {
     let stripe = |color, places: &[f32]| {
-        let gable = [
-            [-1.1, 2.15],
-            [1.1, 2.15],
-            [1.1, 2.3],
-            [0.0, 2.8],
-            [-1.1, 2.3],
-        ];
-        slab(color, &gable, 0.6)
-            .facing(glam::Vec2::X)
-            .across(places)
+        let gable = [[-1.1, 2.15], [1.1, 2.15], [1.1, 2.3], [0.0, 2.8], [-1.1, 2.3]];
+        slab(color, &gable, 0.6).facing(glam::Vec2::X).across(places)
     };
-    let poles = |z| {
-        block(WOOD, [0.09, 2.15, 0.09])
-            .at([0.0, 0.0, z])
-            .across(&[-1.35, 1.35])
-    };
+    let poles = |z| block(WOOD, [0.09, 2.15, 0.09]).at([0.0, 0.0, z]).across(&[-1.35, 1.35]);
     let goods = |color, places: &[f32]| ball(color, 0.2).at([0.0, 1.02, 0.4]).across(places);
     let model = block(WOOD, [2.6, 0.85, 0.9]).at([0.0, 0.0, 0.4])
         + poles(0.85)

@@ -46,9 +46,7 @@ pub(super) fn pine() -> Recipe {
 
 pub(super) fn bush() -> Recipe {
     let model = ball(LEAF, 0.7).raised(0.595) + ball(LIGHT_LEAF, 0.45).at([0.55, 0.385, 0.2]);
-    Recipe::new("bush", Stuff::Leaves, 10.0, model)
-        .flimsy(60.0, 1.0)
-        .respawning_after(8.0)
+    Recipe::new("bush", Stuff::Leaves, 10.0, model).flimsy(60.0, 1.0).respawning_after(8.0)
 }
 
 pub(super) fn planter() -> Recipe {
@@ -69,9 +67,7 @@ pub(super) fn planter() -> Recipe {
 pub(super) fn pumpkin() -> Recipe {
     let profile = [[0.28, 0.0], [0.48, 0.2], [0.48, 0.45], [0.26, 0.64]];
     let model = lathe(ORANGE, 8, &profile) + column(DARK_LEAF, 4, 0.07, 0.16).raised(0.64);
-    Recipe::new("pumpkin", Stuff::Straw, 6.0, model)
-        .flimsy(20.0, 1.0)
-        .respawning_after(6.0)
+    Recipe::new("pumpkin", Stuff::Straw, 6.0, model).flimsy(20.0, 1.0).respawning_after(6.0)
 }
 
 pub(super) fn hay_bale() -> Recipe {

@@ -38,11 +38,7 @@ pub(super) fn stop_sign() -> Recipe {
 }
 
 pub(super) fn warning_sign() -> Recipe {
-    let plate = slab(
-        YELLOW,
-        &[[0.0, -0.5], [0.5, 0.0], [0.0, 0.5], [-0.5, 0.0]],
-        0.04,
-    );
+    let plate = slab(YELLOW, &[[0.0, -0.5], [0.5, 0.0], [0.0, 0.5], [-0.5, 0.0]], 0.04);
     let arrow = slab(IRON, &[[-0.14, -0.22], [0.24, 0.0], [-0.14, 0.22]], 0.02);
     sign("warning_sign", plate + arrow.at([0.0, 0.0, 0.03]))
 }
@@ -68,9 +64,7 @@ pub(super) fn hydrant() -> Recipe {
     let body = [[0.22, 0.0], [0.16, 0.12], [0.16, 0.65]];
     let model = lathe(RED, 6, &body)
         + lathe(YELLOW, 6, &[[0.21, 0.65], [0.15, 0.8], [0.0, 0.9]])
-        + column(YELLOW, 6, 0.08, 0.52)
-            .rolled(90.0)
-            .at([0.26, 0.48, 0.0]);
+        + column(YELLOW, 6, 0.08, 0.52).rolled(90.0).at([0.26, 0.48, 0.0]);
     Recipe::new("hydrant", Stuff::Metal, 80.0, model)
         .solid()
         .breaking_at(600.0, 6.0)
@@ -82,20 +76,11 @@ pub(super) fn hydrant() -> Recipe {
 pub(super) fn bin() -> Recipe {
     let model = lathe(TEAL, 8, &[[0.27, 0.0], [0.34, 0.85]])
         + lathe(IRON, 8, &[[0.38, 0.85], [0.36, 0.94], [0.12, 1.02]]);
-    Recipe::new("bin", Stuff::Plastic, 8.0, model)
-        .flimsy(20.0, 1.0)
-        .respawning_after(5.0)
+    Recipe::new("bin", Stuff::Plastic, 8.0, model).flimsy(20.0, 1.0).respawning_after(5.0)
 }
 
 pub(super) fn post_box() -> Recipe {
-    let outline = [
-        [-0.3, 0.3],
-        [0.3, 0.3],
-        [0.3, 1.1],
-        [0.15, 1.3],
-        [-0.15, 1.3],
-        [-0.3, 1.1],
-    ];
+    let outline = [[-0.3, 0.3], [0.3, 0.3], [0.3, 1.1], [0.15, 1.3], [-0.15, 1.3], [-0.3, 1.1]];
     let model = slab(BLUE, &outline, 0.5)
         + block(IRON, [0.08, 0.3, 0.44]).across(&[-0.22, 0.22])
         + block(WHITE, [0.36, 0.08, 0.02]).at([0.0, 0.95, 0.26]);
@@ -136,7 +121,5 @@ pub(super) fn road_barrier() -> Recipe {
     let legs = slab(WHITE, &[[-0.3, 0.0], [0.3, 0.0], [0.0, 0.7]], 0.08).facing(glam::Vec2::X);
     let model =
         stripes(RED, &[-0.8, 0.0, 0.8]) + stripes(WHITE, &[-0.4, 0.4]) + legs.across(&[-0.8, 0.8]);
-    Recipe::new("road_barrier", Stuff::Wood, 10.0, model)
-        .flimsy(40.0, 1.0)
-        .respawning_after(6.0)
+    Recipe::new("road_barrier", Stuff::Wood, 10.0, model).flimsy(40.0, 1.0).respawning_after(6.0)
 }

@@ -14,22 +14,14 @@ use crate::{Aabb, Definition, Placement, Pose, Shape, Unit};
 const TOLERANCE: f32 = 4e-3;
 
 fn parry_pose(position: Vec3, rotation: Quat) -> ParryPose {
-    ParryPose::from_parts(
-        position.to_array().into(),
-        Rotation::from_array(rotation.into()),
-    )
+    ParryPose::from_parts(position.to_array().into(), Rotation::from_array(rotation.into()))
 }
 
 fn parry_shape(shape: &Shape) -> SharedShape {
     match *shape {
-        Shape::Cuboid {
-            half_extents: [x, y, z],
-        } => SharedShape::cuboid(x, y, z),
+        Shape::Cuboid { half_extents: [x, y, z] } => SharedShape::cuboid(x, y, z),
         Shape::Sphere { radius } => SharedShape::ball(radius),
-        Shape::Capsule {
-            half_height,
-            radius,
-        } => SharedShape::capsule_y(half_height, radius),
+        Shape::Capsule { half_height, radius } => SharedShape::capsule_y(half_height, radius),
     }
 }
 
@@ -42,11 +34,7 @@ fn contacts_agree_with_parry() {
         let offset = Vec3::splat([0.0, 4096.0][round % 2]);
         let snapped = |v: Vec3| (v * 16.0).round() / 16.0;
         let (center, size) = (vector(rng, 1.0), vector(rng, 3.0).abs() + 0.02);
-        let scale = if rng.bool() {
-            Vec3::ONE
-        } else {
-            vector(rng, 2.0)
-        };
+        let scale = if rng.bool() { Vec3::ONE } else { vector(rng, 2.0) };
         let turn = rotation(rng);
         let placement = Placement::at(offset).with_rotation(turn * between(rng, 0.5, 2.0));
         let geometry = Geometry::build(
@@ -66,9 +54,7 @@ fn contacts_agree_with_parry() {
         let cast = |shape: &Shape| {
             let (pose, velocity) = (parry_pose(start, facing), motion.to_array().into());
             let shape = parry_shape(shape);
-            if query::intersection_test(&pose, &*shape, &still_pose, &*still)
-                .unwrap()
-                .intersecting
+            if query::intersection_test(&pose, &*shape, &still_pose, &*still).unwrap().intersecting
             {
                 return Some(0.0);
             }
@@ -89,10 +75,7 @@ fn contacts_agree_with_parry() {
         let fraction = ours.map_or(2.0, |contact| contact.fraction);
         let larger = geometry.sweep_unit(0, 0, &shape.grown(TOLERANCE), &from, motion);
         let context = format!("round {round}: {shape:?}, {ours:?}");
-        assert!(
-            cast(&shape.grown(TOLERANCE)).unwrap_or(2.0) <= fraction,
-            "early, {context}"
-        );
+        assert!(cast(&shape.grown(TOLERANCE)).unwrap_or(2.0) <= fraction, "early, {context}");
         assert!(
             larger.map_or(2.0, |c| c.fraction) <= cast(&shape).unwrap_or(2.0),
             "late, {context}"
@@ -104,14 +87,8 @@ fn contacts_agree_with_parry() {
         };
         let then = parry_pose(start + motion * contact.fraction, facing);
         let point = (contact.point - offset).to_array().into();
-        assert!(
-            still.distance_to_point(&still_pose, point, true) < TOLERANCE,
-            "{context}"
-        );
-        assert!(
-            parry_shape(&shape).distance_to_point(&then, point, true) < TOLERANCE,
-            "{context}"
-        );
+        assert!(still.distance_to_point(&still_pose, point, true) < TOLERANCE, "{context}");
+        assert!(parry_shape(&shape).distance_to_point(&then, point, true) < TOLERANCE, "{context}");
         assert!(contact.normal.is_normalized(), "{context}");
 
         // How far the shape must go along the normal to be clear of the box.
@@ -131,10 +108,7 @@ fn contacts_agree_with_parry() {
             inside += 1;
             let theirs = query::contact(&then, &*parry_shape(&shape), &still_pose, &*still, 0.1);
             let least = depth_along(-theirs.unwrap().unwrap().normal1);
-            assert!(
-                depth < least + TOLERANCE,
-                "{depth} deep for {least}, {context}"
-            );
+            assert!(depth < least + TOLERANCE, "{depth} deep for {least}, {context}");
             let half = (size * scale.abs() * 0.5).into();
             assert!(shapes_touch(
                 &shape.grown(1e-5),
@@ -144,8 +118,5 @@ fn contacts_agree_with_parry() {
             ));
         }
     }
-    assert!(
-        moving > 2000 && inside > 2000 && missed > 2000,
-        "{moving} {inside} {missed}"
-    );
+    assert!(moving > 2000 && inside > 2000 && missed > 2000, "{moving} {inside} {missed}");
 }

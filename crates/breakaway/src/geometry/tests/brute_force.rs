@@ -29,21 +29,13 @@ fn sweeps_find_what_testing_every_unit_finds() {
                 .map(|contact| (contact.fraction, contact.unit))
                 .collect();
             let mut found = Vec::new();
-            geometry.sweep(&shape, &from, motion, level_of, |c| {
-                found.push((c.fraction, c.unit))
-            });
+            geometry.sweep(&shape, &from, motion, level_of, |c| found.push((c.fraction, c.unit)));
             found.sort_by_key(|hit| hit.1);
             assert_eq!(found, expected, "{name}, round {round}");
 
             let first = geometry.first_hit(&shape, &from, motion, level_of);
-            let earliest = expected
-                .into_iter()
-                .reduce(|a, b| if b < a { b } else { a });
-            assert_eq!(
-                first.map(|c| (c.fraction, c.unit)),
-                earliest,
-                "{name}, round {round}"
-            );
+            let earliest = expected.into_iter().reduce(|a, b| if b < a { b } else { a });
+            assert_eq!(first.map(|c| (c.fraction, c.unit)), earliest, "{name}, round {round}");
             hits += found.len();
         }
         assert!(hits > 10, "{name} was hardly hit");
@@ -68,10 +60,7 @@ fn a_region_gives_each_box_in_it_once_and_few_others() {
             index.for_each_near(&region, |i| times[i as usize] += 1);
             for (bounds, times) in boxes.iter().zip(times) {
                 let meets = u32::from(bounds.intersects(&region));
-                assert!(
-                    meets <= times && times <= u32::from(!bounds.is_empty()),
-                    "{name}"
-                );
+                assert!(meets <= times && times <= u32::from(!bounds.is_empty()), "{name}");
                 (given, inside) = (given + times, inside + meets);
             }
         }

@@ -8,10 +8,7 @@ use crate::geometry::{Contact, Geometry};
 use crate::{Aabb, Definition, Placement, Pose, Shape, Unit};
 
 fn one_box(size: [f32; 3], placement: Placement) -> Geometry {
-    Geometry::build(
-        &[Definition::plain_box("box", size)],
-        &[Unit::new(0, placement)],
-    )
+    Geometry::build(&[Definition::plain_box("box", size)], &[Unit::new(0, placement)])
 }
 
 fn cast(geometry: &Geometry, shape: Shape, from: Pose, motion: Vec3) -> Option<Contact> {
@@ -33,14 +30,8 @@ fn nothing_tunnels_through_a_thin_pane() {
                 let from = Pose::at([0.3, 1.0, side * step * 0.4]);
                 let hit = cast(&pane, bullet, from, Vec3::Z * -side * step).unwrap();
                 assert!((hit.fraction * step - (step * 0.4 - nose - thickness / 2.0)).abs() < 1e-4);
-                assert!(
-                    hit.normal.abs_diff_eq(Vec3::Z * side, 1e-4),
-                    "{bullet:?} {hit:?}"
-                );
-                assert!(
-                    hit.point
-                        .abs_diff_eq(Vec3::new(0.3, 1.0, side * thickness / 2.0), 1e-3)
-                );
+                assert!(hit.normal.abs_diff_eq(Vec3::Z * side, 1e-4), "{bullet:?} {hit:?}");
+                assert!(hit.point.abs_diff_eq(Vec3::new(0.3, 1.0, side * thickness / 2.0), 1e-3));
             }
         }
     }
@@ -52,16 +43,12 @@ fn a_flat_contact_is_reported_at_the_middle_of_the_shared_patch() {
         let turn = Quat::from_rotation_y(yaw);
         let panel = one_box([2.0, 1.0, 0.1], Placement::IDENTITY.with_yaw(yaw));
         let from = Pose::new(turn * Vec3::new(1.0, 1.0, 3.0), turn);
-        for (shape, x, y) in [
-            (Shape::cuboid([1.0; 3]), 0.75, 0.75),
-            (Shape::capsule(2.0, 0.5), 1.0, 0.75),
-        ] {
+        for (shape, x, y) in
+            [(Shape::cuboid([1.0; 3]), 0.75, 0.75), (Shape::capsule(2.0, 0.5), 1.0, 0.75)]
+        {
             let hit = cast(&panel, shape, from, turn * Vec3::NEG_Z * 5.0).unwrap();
             assert!((hit.fraction - 0.49).abs() < 1e-5, "{hit:?}");
-            assert!(
-                hit.point.abs_diff_eq(turn * Vec3::new(x, y, 0.05), 1e-3),
-                "{hit:?}"
-            );
+            assert!(hit.point.abs_diff_eq(turn * Vec3::new(x, y, 0.05), 1e-3), "{hit:?}");
             assert!(hit.normal.abs_diff_eq(turn * Vec3::Z, 1e-4), "{hit:?}");
         }
     }
@@ -84,12 +71,7 @@ fn a_box_that_slides_along_a_wall_touches_it_only_without_a_gap() {
 fn a_ray_along_the_ground_hits_what_stands_on_it() {
     let panel = one_box([2.0, 1.0, 0.1], Placement::IDENTITY);
     for height in [0.0, 1.0] {
-        let hit = cast(
-            &panel,
-            Shape::sphere(0.0),
-            Pose::at([0.0, height, 5.0]),
-            Vec3::NEG_Z * 9.0,
-        );
+        let hit = cast(&panel, Shape::sphere(0.0), Pose::at([0.0, height, 5.0]), Vec3::NEG_Z * 9.0);
         assert_eq!(hit.map(|hit| hit.normal), Some(Vec3::Z));
     }
 }
@@ -103,29 +85,15 @@ fn extreme_sizes_give_finite_contacts() {
         let mut extreme = || [(); 3].map(|()| sizes[rng.usize(..sizes.len())]);
         let (size, scale, motion) = (extreme().map(f32::abs), extreme(), Vec3::from(extreme()));
         let [a, b, _] = extreme().map(f32::abs);
-        let shapes = [
-            Shape::cuboid(extreme().map(f32::abs)),
-            Shape::capsule(a, b),
-            shape(rng),
-        ];
-        let unit = one_box(
-            size,
-            Placement::IDENTITY
-                .with_rotation(rotation(rng))
-                .with_scale(scale),
-        );
+        let shapes = [Shape::cuboid(extreme().map(f32::abs)), Shape::capsule(a, b), shape(rng)];
+        let unit =
+            one_box(size, Placement::IDENTITY.with_rotation(rotation(rng)).with_scale(scale));
         for shape in shapes {
-            if let Some(hit) = cast(
-                &unit,
-                shape,
-                Pose::new(-motion * rng.f32(), rotation(rng)),
-                motion,
-            ) {
+            if let Some(hit) =
+                cast(&unit, shape, Pose::new(-motion * rng.f32(), rotation(rng)), motion)
+            {
                 let is_sound = hit.point.is_finite() && hit.normal.is_normalized();
-                assert!(
-                    is_sound && (0.0..=1.0).contains(&hit.fraction),
-                    "{shape:?} {hit:?}"
-                );
+                assert!(is_sound && (0.0..=1.0).contains(&hit.fraction), "{shape:?} {hit:?}");
                 hits += 1;
             }
         }
@@ -136,10 +104,7 @@ fn extreme_sizes_give_finite_contacts() {
 #[test]
 fn a_units_boxes_are_its_definitions_as_placed() {
     let rng = &mut Rng::with_seed(8);
-    let (_, units) = layouts(rng)
-        .into_iter()
-        .find(|(name, _)| *name == "stretched")
-        .unwrap();
+    let (_, units) = layouts(rng).into_iter().find(|(name, _)| *name == "stretched").unwrap();
     let definitions = definitions();
     let geometry = Geometry::build(&definitions, &units);
     for (index, unit) in (0..).zip(&units) {
@@ -163,9 +128,7 @@ fn a_units_boxes_are_its_definitions_as_placed() {
             count += 1;
         });
         assert_eq!(count, expected.len());
-        let found = geometry
-            .closest_point(index, level, probe)
-            .map(|p| p.distance(probe));
+        let found = geometry.closest_point(index, level, probe).map(|p| p.distance(probe));
         assert!((found.unwrap_or(-1.0) - nearest.unwrap_or(-1.0)).abs() < 1e-4);
     }
 }

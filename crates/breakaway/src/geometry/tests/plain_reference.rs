@@ -49,11 +49,7 @@ fn a_node_picks_every_box_that_is_met_and_none_two_steps_away() {
                 first_within((0..3).map(|i| {
                     let [a, b, c, d] =
                         [query.min[i], query.max[i], b.min[i], b.max[i]].map(f64::from);
-                    (
-                        (a + b - c - d) / 2.0,
-                        motion[i].into(),
-                        (b - a + d - c) / 2.0,
-                    )
+                    ((a + b - c - d) / 2.0, motion[i].into(), (b - a + d - c) / 2.0)
                 }))
             };
             for (picked, motion) in [(meeting, Vec3::ZERO), (crossed, motion)] {
@@ -98,29 +94,18 @@ fn boxes_touch_when_fifteen_plain_axis_tests_say_so() {
         let (a, b) = (axes(turn.as_dquat()), axes(facing.as_dquat()));
         let plain = |margin: f64| {
             let across = a.into_iter().flat_map(|a| b.map(|b| a.cross(b)));
-            let all = a
-                .into_iter()
-                .chain(b)
-                .chain(across)
-                .filter(|axis| axis.length() > 1e-6);
+            let all = a.into_iter().chain(b).chain(across).filter(|axis| axis.length() > 1e-6);
             first_within(all.map(DVec3::normalize).map(|axis| {
                 let shadow = |i: usize| {
                     a[i].dot(axis).abs() * f64::from(still[i])
                         + b[i].dot(axis).abs() * f64::from(moving[i])
                 };
                 let reach = (0..3).map(shadow).sum::<f64>() + margin;
-                (
-                    axis.dot(start.as_dvec3()),
-                    axis.dot(motion.as_dvec3()),
-                    reach,
-                )
+                (axis.dot(start.as_dvec3()), axis.dot(motion.as_dvec3()), reach)
             }))
         };
         let fraction = ours.map_or(2.0, |contact| f64::from(contact.fraction));
-        assert!(
-            plain(1e-3).unwrap_or(2.0) <= fraction,
-            "early, round {round}"
-        );
+        assert!(plain(1e-3).unwrap_or(2.0) <= fraction, "early, round {round}");
         // Where two flat boxes meet, the plain sums turn on their own rounding.
         if plain(-1e-12).is_some() {
             let late = (fraction - plain(0.0).unwrap()) * f64::from(motion.length());

@@ -53,30 +53,17 @@ pub fn layouts(rng: &mut Rng) -> Vec<(&'static str, Vec<Unit>)> {
         ("seventeen", lay(17, &|r, _| Placement::at(ground(r, 9.0)))),
         ("field", lay(4200, &|r, _| Placement::at(ground(r, 150.0)))),
         ("cloud", lay(900, &|r, _| Placement::at(vector(r, 25.0)))),
-        (
-            "fence",
-            lay(900, &|_, i| Placement::at([i as f32 * 2.0, 0.0, 0.0])),
-        ),
-        (
-            "stack",
-            lay(300, &|_, i| Placement::at([0.0, i as f32, 0.0])),
-        ),
+        ("fence", lay(900, &|_, i| Placement::at([i as f32 * 2.0, 0.0, 0.0]))),
+        ("stack", lay(300, &|_, i| Placement::at([0.0, i as f32, 0.0]))),
         ("one spot", lay(300, &|_, _| Placement::at([5.0, 0.0, 5.0]))),
-        (
-            "far out",
-            lay(600, &|r, _| Placement::at(ground(r, 60.0) + 7.9e6)),
-        ),
+        ("far out", lay(600, &|r, _| Placement::at(ground(r, 60.0) + 7.9e6))),
         (
             "clumps",
-            lay(900, &|r, i| {
-                Placement::at(ground(r, 15.0) + Vec3::X * 9f32.powi(i as i32 % 8))
-            }),
+            lay(900, &|r, i| Placement::at(ground(r, 15.0) + Vec3::X * 9f32.powi(i as i32 % 8))),
         ),
         (
             "stretched",
-            lay(600, &|r, _| {
-                Placement::at(ground(r, 60.0)).with_scale(vector(r, 3.0).round())
-            }),
+            lay(600, &|r, _| Placement::at(ground(r, 60.0)).with_scale(vector(r, 3.0).round())),
         ),
         (
             "giants",

@@ -43,16 +43,8 @@ pub(crate) struct AuthoritySide {
 
 impl AuthoritySide {
     pub(crate) fn new(seed: u32, now: Millis) -> Self {
-        let feeds = Feeds {
-            stamp: now,
-            ..Feeds::default()
-        };
-        Self {
-            feeds,
-            last_session: seed,
-            is_stamp_spent: true,
-            ..Self::default()
-        }
+        let feeds = Feeds { stamp: now, ..Feeds::default() };
+        Self { feeds, last_session: seed, is_stamp_spent: true, ..Self::default() }
     }
 
     pub(crate) fn add_client(
@@ -65,32 +57,20 @@ impl AuthoritySide {
             return Err(Error::DuplicateClient(client));
         }
         within_limit(self.places.len() + 1, MAX_CLIENTS, "clients")?;
-        let place = self
-            .remotes
-            .iter()
-            .position(Option::is_none)
-            .unwrap_or_else(|| {
-                self.remotes.push(None);
-                self.remotes.len() - 1
-            });
-        self.remotes[place]
-            .insert(Remote::new(client, place as u32, now))
-            .earn_credit(0, budget);
+        let place = self.remotes.iter().position(Option::is_none).unwrap_or_else(|| {
+            self.remotes.push(None);
+            self.remotes.len() - 1
+        });
+        self.remotes[place].insert(Remote::new(client, place as u32, now)).earn_credit(0, budget);
         self.places.insert(client, place as u32);
         Ok(())
     }
 
     pub(crate) fn remove_client(&mut self, client: ClientId) -> Result<(), Error> {
-        let place = self
-            .places
-            .remove(&client)
-            .ok_or(Error::UnknownClient(client))?;
+        let place = self.places.remove(&client).ok_or(Error::UnknownClient(client))?;
         if let Some(remote) = self.remotes[place as usize].take() {
             self.departed.add(&remote.stats);
-            remote
-                .session
-                .into_iter()
-                .for_each(|session| session.close(place, &mut self.feeds));
+            remote.session.into_iter().for_each(|session| session.close(place, &mut self.feeds));
         }
         Ok(())
     }
@@ -100,10 +80,8 @@ impl AuthoritySide {
     }
 
     fn remote(&mut self, client: ClientId) -> Result<&mut Remote, Error> {
-        let remote = self
-            .places
-            .get(&client)
-            .and_then(|&place| self.remotes[place as usize].as_mut());
+        let remote =
+            self.places.get(&client).and_then(|&place| self.remotes[place as usize].as_mut());
         remote.ok_or(Error::UnknownClient(client))
     }
 
@@ -115,8 +93,7 @@ impl AuthoritySide {
     }
 
     pub(crate) fn set_viewpoint(&mut self, client: ClientId, viewpoint: Vec3) -> Result<(), Error> {
-        self.remote(client)
-            .map(|remote| remote.viewpoint = Some(viewpoint))
+        self.remote(client).map(|remote| remote.viewpoint = Some(viewpoint))
     }
 
     pub(crate) fn shift_viewpoints(&mut self, offset: Vec3) {
@@ -128,21 +105,14 @@ impl AuthoritySide {
     }
 
     pub(crate) fn client_stats(&self, client: ClientId) -> Result<Stats, Error> {
-        let remote = self
-            .places
-            .get(&client)
-            .and_then(|&place| self.remotes[place as usize].as_ref());
-        remote
-            .map(Remote::stats)
-            .ok_or(Error::UnknownClient(client))
+        let remote =
+            self.places.get(&client).and_then(|&place| self.remotes[place as usize].as_ref());
+        remote.map(Remote::stats).ok_or(Error::UnknownClient(client))
     }
 
     pub(crate) fn total_stats(&self) -> Stats {
         let mut total = self.departed;
-        self.remotes
-            .iter()
-            .flatten()
-            .for_each(|remote| total.add(&remote.stats()));
+        self.remotes.iter().flatten().for_each(|remote| total.add(&remote.stats()));
         total
     }
 
@@ -172,12 +142,7 @@ impl AuthoritySide {
         self.for_each_subscriber(slot, |session, index, feeds| {
             session.restart(index, None, false, feeds)
         });
-        if let Some(feed) = self
-            .feeds
-            .by_slot
-            .get_mut(slot as usize)
-            .and_then(Option::take)
-        {
+        if let Some(feed) = self.feeds.by_slot.get_mut(slot as usize).and_then(Option::take) {
             self.feeds.slot_by_name.remove(&feed.name_hash);
         }
     }
@@ -211,9 +176,7 @@ impl AuthoritySide {
     }
 
     pub(crate) fn has_subscribers(&self, slot: u32) -> bool {
-        self.feeds
-            .get(slot)
-            .is_some_and(|feed| !feed.subscribers.is_empty())
+        self.feeds.get(slot).is_some_and(|feed| !feed.subscribers.is_empty())
     }
 
     pub(crate) fn note_raise(&mut self, raise: Raise) {
@@ -233,10 +196,7 @@ impl AuthoritySide {
     }
 
     fn note_change(&mut self, slot: u32, unit: u32) {
-        let Some(feed) = self
-            .feeds
-            .get_mut(slot)
-            .filter(|feed| !feed.subscribers.is_empty())
+        let Some(feed) = self.feeds.get_mut(slot).filter(|feed| !feed.subscribers.is_empty())
         else {
             return;
         };
@@ -262,9 +222,9 @@ impl AuthoritySide {
     /// How long ago a unit was last made intact, by a respawn or a reset.
     pub(crate) fn time_since_restored(&self, slot: u32, unit: u32) -> Millis {
         let now = self.feeds.stamp;
-        self.feeds.get(slot).map_or(0, |feed| {
-            now - feed.last_respawn(unit, now).unwrap_or(0).max(feed.reset_at)
-        })
+        self.feeds
+            .get(slot)
+            .map_or(0, |feed| now - feed.last_respawn(unit, now).unwrap_or(0).max(feed.reset_at))
     }
 
     pub(crate) fn refuse(&mut self, claim: &Claim, reason: Refusal) {
@@ -272,10 +232,7 @@ impl AuthoritySide {
             return;
         };
         remote.stats.claims_refused += 1;
-        if let Some(session) = remote
-            .session
-            .as_mut()
-            .filter(|session| session.id == claim.session)
+        if let Some(session) = remote.session.as_mut().filter(|session| session.id == claim.session)
         {
             session.owed.add_refusal(claim.message, reason);
         }
@@ -288,9 +245,7 @@ impl AuthoritySide {
         events: &mut EventQueue,
     ) -> Result<(), Error> {
         let fits = bytes.len() <= MAX_DATAGRAM_BYTES as usize;
-        let read = fits
-            .then(|| upstream::read(bytes, &mut self.messages))
-            .flatten();
+        let read = fits.then(|| upstream::read(bytes, &mut self.messages)).flatten();
         let remote = self.remote(client)?;
         remote.stats.count_received(bytes.len());
         match read {
@@ -301,15 +256,9 @@ impl AuthoritySide {
             Some(Upstream::OtherVersion(theirs)) => {
                 remote.owe_version_notice();
                 if remote.other_version.replace(theirs).is_none() {
-                    events.report(Problem::VersionMismatch {
-                        peer: Peer::Client(client),
-                        theirs,
-                    });
+                    events.report(Problem::VersionMismatch { peer: Peer::Client(client), theirs });
                 }
-                Err(Error::VersionMismatch {
-                    ours: PROTOCOL_VERSION,
-                    theirs,
-                })
+                Err(Error::VersionMismatch { ours: PROTOCOL_VERSION, theirs })
             }
             None => {
                 remote.stats.datagrams_rejected += 1;
@@ -324,23 +273,9 @@ impl AuthoritySide {
         if now > self.feeds.stamp {
             (self.feeds.stamp, self.is_stamp_spent) = (now, false);
         }
-        let Self {
-            feeds,
-            messages,
-            last_session,
-            ..
-        } = self;
-        let mut reception = Reception {
-            now,
-            feeds,
-            messages,
-            requests,
-            last_session,
-        };
-        self.remotes
-            .iter_mut()
-            .flatten()
-            .for_each(|remote| remote.read_inbox(&mut reception));
+        let Self { feeds, messages, last_session, .. } = self;
+        let mut reception = Reception { now, feeds, messages, requests, last_session };
+        self.remotes.iter_mut().flatten().for_each(|remote| remote.read_inbox(&mut reception));
     }
 
     /// The second half: works out what each client is owed and may be sent.
@@ -352,11 +287,9 @@ impl AuthoritySide {
         source: &impl Source,
     ) {
         self.hand_out();
-        self.feeds.journal.drop_before(
-            self.feeds
-                .stamp
-                .saturating_sub(millis(settings.fresh_window)),
-        );
+        self.feeds
+            .journal
+            .drop_before(self.feeds.stamp.saturating_sub(millis(settings.fresh_window)));
         for remote in self.remotes.iter_mut().flatten() {
             let budget = remote.budget.unwrap_or(settings.budget);
             remote.earn_credit(elapsed, budget);
@@ -411,69 +344,40 @@ impl AuthoritySide {
     /// Tells each subscriber what has changed since the last call.
     fn hand_out(&mut self) {
         for number in self.feeds.journal.hand_out() {
-            let Some(record) = self
-                .feeds
-                .journal
-                .get(number)
-                .filter(|record| !record.is_superseded)
+            let Some(record) =
+                self.feeds.journal.get(number).filter(|record| !record.is_superseded)
             else {
                 continue;
             };
-            let Raise {
-                slot, unit, place, ..
-            } = record.raise;
-            for &Subscriber {
-                client,
-                subscription,
-            } in self
-                .feeds
-                .get(slot)
-                .map_or(&[][..], |feed| &feed.subscribers)
+            let Raise { slot, unit, place, .. } = record.raise;
+            for &Subscriber { client, subscription } in
+                self.feeds.get(slot).map_or(&[][..], |feed| &feed.subscribers)
             {
-                let Some(Remote {
-                    session: Some(session),
-                    viewpoint,
-                    ..
-                }) = &mut self.remotes[client as usize]
+                let Some(Remote { session: Some(session), viewpoint, .. }) =
+                    &mut self.remotes[client as usize]
                 else {
                     continue;
                 };
                 let distance = place
                     .zip(*viewpoint)
                     .map_or(0, |(place, viewpoint)| place.distance(viewpoint) as u32);
-                session.owed.add_fresh(Fresh {
-                    record: number,
-                    subscription,
-                    unit,
-                    distance,
-                });
+                session.owed.add_fresh(Fresh { record: number, subscription, unit, distance });
             }
         }
         while let Some(slot) = self.changed.pop() {
             self.for_each_subscriber(slot, |session, index, feeds| {
                 feeds.get(slot).into_iter().for_each(|feed| {
-                    session
-                        .owed
-                        .change(index, |s| s.dirty.add_all(&feed.changes))
+                    session.owed.change(index, |s| s.dirty.add_all(&feed.changes))
                 });
             });
-            self.feeds
-                .get_mut(slot)
-                .into_iter()
-                .for_each(|feed| feed.changes.clear());
+            self.feeds.get_mut(slot).into_iter().for_each(|feed| feed.changes.clear());
         }
     }
 
     fn for_each_subscriber(&mut self, slot: u32, mut visit: impl FnMut(&mut Session, u32, &Feeds)) {
-        for subscriber in self
-            .feeds
-            .get(slot)
-            .map_or(&[][..], |feed| &feed.subscribers)
-        {
-            if let Some(Remote {
-                session: Some(session),
-                ..
-            }) = &mut self.remotes[subscriber.client as usize]
+        for subscriber in self.feeds.get(slot).map_or(&[][..], |feed| &feed.subscribers) {
+            if let Some(Remote { session: Some(session), .. }) =
+                &mut self.remotes[subscriber.client as usize]
             {
                 visit(session, subscriber.subscription, &self.feeds);
             }

@@ -72,10 +72,7 @@ impl Feed {
     }
 
     pub(super) fn last_respawn(&self, unit: u32, now: Stamp) -> Option<Stamp> {
-        let low = *self
-            .respawned_at
-            .get(unit as usize)
-            .filter(|&&low| low != 0)?;
+        let low = *self.respawned_at.get(unit as usize).filter(|&&low| low != 0)?;
         now.checked_sub((now as u32).wrapping_sub(low).into())
     }
 }

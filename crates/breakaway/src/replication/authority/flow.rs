@@ -28,11 +28,7 @@ pub(super) struct Fresh {
 pub(super) enum Parcel {
     Fresh(Fresh),
     Refusal(u64, Refusal),
-    OfSet {
-        subscription: u32,
-        serial: u32,
-        part: SetPart,
-    },
+    OfSet { subscription: u32, serial: u32, part: SetPart },
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -121,8 +117,7 @@ impl Flow {
             self.waiting_since = (ack.latest + 1 < self.next_sequence).then_some(now);
             if self.next_sequence - ack.latest <= WINDOW {
                 let sent_at = self.sent_at[(ack.latest % WINDOW) as usize];
-                self.round_trip
-                    .add_sample((now - sent_at).saturating_sub(ack.held));
+                self.round_trip.add_sample((now - sent_at).saturating_sub(ack.held));
             }
         }
         let oldest = self.next_sequence - self.unresolved();
@@ -142,9 +137,7 @@ impl Flow {
                 break;
             }
             self.in_flight.pop_front();
-            self.parcels
-                .drain(..parcels)
-                .for_each(|parcel| resolved(parcel, is_acked));
+            self.parcels.drain(..parcels).for_each(|parcel| resolved(parcel, is_acked));
             lost += u64::from(!is_acked);
         }
         lost

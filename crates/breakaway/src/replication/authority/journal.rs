@@ -61,8 +61,7 @@ impl Journal {
 
     /// The records from `number` on.
     pub(super) fn since(&self, number: u64) -> impl Iterator<Item = &Record> {
-        self.records
-            .range(number.saturating_sub(self.first) as usize..)
+        self.records.range(number.saturating_sub(self.first) as usize..)
     }
 
     /// False if there is no room.
@@ -74,13 +73,8 @@ impl Journal {
             }
             self.drop_oldest();
         }
-        self.current
-            .insert((raise.slot, raise.unit), self.next_number());
-        self.records.push_back(Record {
-            raise,
-            stamp,
-            is_superseded: false,
-        });
+        self.current.insert((raise.slot, raise.unit), self.next_number());
+        self.records.push_back(Record { raise, stamp, is_superseded: false });
         true
     }
 
@@ -103,11 +97,7 @@ impl Journal {
     }
 
     fn drop_oldest(&mut self) {
-        if let Some(record) = self
-            .records
-            .pop_front()
-            .filter(|record| !record.is_superseded)
-        {
+        if let Some(record) = self.records.pop_front().filter(|record| !record.is_superseded) {
             self.current.remove(&(record.raise.slot, record.raise.unit));
         }
         self.first += 1;

@@ -59,11 +59,7 @@ pub(super) fn pack(
     header.write(&mut scratch.writer);
     session.owes_datagram = false;
 
-    let limit = if is_probe {
-        0
-    } else {
-        bytes as usize * 8 - CLOSING_BITS
-    };
+    let limit = if is_probe { 0 } else { bytes as usize * 8 - CLOSING_BITS };
     let mut packer = Packer {
         owed: &mut session.owed,
         flow: &mut session.flow,
@@ -75,9 +71,7 @@ pub(super) fn pack(
     };
     packer.refusals();
     if !is_probe {
-        packer
-            .sections(header.sequence % BACKLOG_TURN == BACKLOG_TURN - 1)
-            .ok();
+        packer.sections(header.sequence % BACKLOG_TURN == BACKLOG_TURN - 1).ok();
     }
     packer.close_section();
     scratch.writer.flag(false);
@@ -147,11 +141,7 @@ impl<'a, S: Source> Packer<'a, S> {
 
     fn add_part(&mut self, index: u32, part: SetPart) {
         let serial = self.owed.subscriptions[index as usize].serial;
-        self.flow.add_parcel(Parcel::OfSet {
-            subscription: index,
-            serial,
-            part,
-        });
+        self.flow.add_parcel(Parcel::OfSet { subscription: index, serial, part });
     }
 
     fn open_section(&mut self, index: u32, slot: u32, feed: &Feed) -> Result<(), Full> {
@@ -179,12 +169,7 @@ impl<'a, S: Source> Packer<'a, S> {
         self.open = Some(index);
         if intro.is_some() {
             self.owed.subscriptions[index as usize].intro = Delivery::InFlight;
-            self.add_part(
-                index,
-                SetPart::Intro {
-                    revision: feed.revision,
-                },
-            );
+            self.add_part(index, SetPart::Intro { revision: feed.revision });
         }
         // Until it has the digest a client shows nothing, so a raise ahead of it would not play.
         self.digest(index, feed)
@@ -202,11 +187,7 @@ impl<'a, S: Source> Packer<'a, S> {
             let is_crowded = self.owed.fresh.len() * RAISE_BITS > self.limit;
             let fresh = self.owed.fresh.make_contiguous();
             fresh.sort_unstable_by_key(|f| {
-                (
-                    if is_crowded { f.distance } else { 0 },
-                    f.subscription,
-                    f.record,
-                )
+                (if is_crowded { f.distance } else { 0 }, f.subscription, f.record)
             });
         }
         while let Some((index, record)) = self.next_fresh() {
@@ -233,19 +214,14 @@ impl<'a, S: Source> Packer<'a, S> {
         let (source, slot) = (self.source, first.raise.slot);
         let knows_links = self.owed.subscriptions[index as usize].layout_matches == Some(true);
         let mut walk = LinkWalk::default();
-        while let Some((_, record)) = self
-            .next_fresh()
-            .filter(|(_, next)| next.raise.batch == first.raise.batch)
+        while let Some((_, record)) =
+            self.next_fresh().filter(|(_, next)| next.raise.batch == first.raise.batch)
         {
             let (unit, members) = (record.raise.unit, &self.scratch.units);
             let mut ahead = walk;
             let links =
                 std::iter::from_fn(|| ahead.next(members, |member| source.links(slot, member)));
-            let reach = if knows_links {
-                raise::MOST_SKIPPED as usize + 1
-            } else {
-                0
-            };
+            let reach = if knows_links { raise::MOST_SKIPPED as usize + 1 } else { 0 };
             let target = match links.take(reach).position(|linked| linked == unit) {
                 Some(skipped) => {
                     walk = ahead;
@@ -253,11 +229,8 @@ impl<'a, S: Source> Packer<'a, S> {
                 }
                 None => Target::Offset(unit as i32 - members[members.len() - 1] as i32),
             };
-            let (member, widths, is_first) = (
-                self.member(feed, record, target),
-                self.widths(slot),
-                members.len() == 1,
-            );
+            let (member, widths, is_first) =
+                (self.member(feed, record, target), self.widths(slot), members.len() == 1);
             self.attempt(|writer| raise::write_follower(writer, widths, &member, is_first))?;
             self.take_fresh();
         }
@@ -289,16 +262,9 @@ impl<'a, S: Source> Packer<'a, S> {
                 .map(|at| now - at)
                 .filter(|&age| age < RESPAWN_NEWS)
         };
-        let before = if record.raise.was_intact {
-            Before::Intact
-        } else {
-            Before::Damaged(respawn_age())
-        };
-        Member {
-            target,
-            level: record.raise.level,
-            before,
-        }
+        let before =
+            if record.raise.was_intact { Before::Intact } else { Before::Damaged(respawn_age()) };
+        Member { target, level: record.raise.level, before }
     }
 
     fn near(&mut self) -> Result<(), Full> {
@@ -307,22 +273,12 @@ impl<'a, S: Source> Packer<'a, S> {
                 break;
             };
             self.open_section(index, slot, feed)?;
-            let (subscription, units) = (
-                &self.owed.subscriptions[index as usize],
-                self.source.units(slot),
-            );
+            let (subscription, units) =
+                (&self.owed.subscriptions[index as usize], self.source.units(slot));
             self.scratch.runs.restart(first);
-            for &(_, unit) in self
-                .owed
-                .near
-                .iter()
-                .rev()
-                .take_while(|near| near.0 == index)
-            {
+            for &(_, unit) in self.owed.near.iter().rev().take_while(|near| near.0 == index) {
                 if !subscription.goes_as_raise(slot, unit, self.feeds) {
-                    self.scratch
-                        .runs
-                        .push(unit, units.confirmed_unit_level(unit));
+                    self.scratch.runs.push(unit, units.confirmed_unit_level(unit));
                 }
             }
             let unsent = self.changed_levels(index, first);
@@ -339,8 +295,7 @@ impl<'a, S: Source> Packer<'a, S> {
         while let Some(index) = self.owed.queue.pop_front() {
             let served = self.serve(index);
             // If it is still owed something, this puts it at the back.
-            self.owed
-                .change(index, |subscription| subscription.is_queued = false);
+            self.owed.change(index, |subscription| subscription.is_queued = false);
             served?;
         }
         Ok(())
@@ -384,9 +339,7 @@ impl<'a, S: Source> Packer<'a, S> {
             let room = self.room_for_runs().unwrap_or(0);
             let subscription = &mut self.owed.subscriptions[index as usize];
             let dirty = &subscription.dirty;
-            let Some(first) = dirty
-                .next(subscription.dirty_cursor)
-                .or_else(|| dirty.next(0))
+            let Some(first) = dirty.next(subscription.dirty_cursor).or_else(|| dirty.next(0))
             else {
                 return Ok(());
             };
@@ -416,47 +369,23 @@ impl<'a, S: Source> Packer<'a, S> {
         }
         for at in 0..plan.count {
             let run = self.scratch.runs.runs()[at];
-            self.owed.subscriptions[index as usize]
-                .dirty
-                .remove_range(run.start, run.end);
-            self.add_part(
-                index,
-                SetPart::Levels {
-                    start: run.start,
-                    end: run.end,
-                },
-            );
+            self.owed.subscriptions[index as usize].dirty.remove_range(run.start, run.end);
+            self.add_part(index, SetPart::Levels { start: run.start, end: run.end });
         }
-        self.scratch
-            .runs
-            .runs()
-            .get(plan.count)
-            .map(|run| run.start)
+        self.scratch.runs.runs().get(plan.count).map(|run| run.start)
     }
 
     fn snapshot(&mut self, index: u32, slot: u32) -> Result<(), Full> {
         let units = self.source.units(slot);
-        while let Some(range) = self.owed.subscriptions[index as usize]
-            .snapshot
-            .last()
-            .cloned()
-        {
+        while let Some(range) = self.owed.subscriptions[index as usize].snapshot.last().cloned() {
             let room = self.room_for_runs().ok_or(Full)?;
-            let Scratch {
-                writer,
-                runs,
-                units: left_out,
-            } = &mut *self.scratch;
+            let Scratch { writer, runs, units: left_out } = &mut *self.scratch;
             // A level here would swallow the raise, which would then not play.
-            let records = self
-                .feeds
-                .journal
-                .since(self.owed.subscriptions[index as usize].first_record);
+            let records =
+                self.feeds.journal.since(self.owed.subscriptions[index as usize].first_record);
             left_out.clear();
             left_out.extend(
-                records
-                    .filter(|r| r.raise.slot == slot && !r.is_superseded)
-                    .map(|r| r.raise.unit),
+                records.filter(|r| r.raise.slot == slot && !r.is_superseded).map(|r| r.raise.unit),
             );
             left_out.sort_unstable();
 
@@ -466,31 +395,18 @@ impl<'a, S: Source> Packer<'a, S> {
                 let is_left_out = left_out.binary_search(&unit).is_ok();
                 runs.push(
                     unit,
-                    if is_left_out {
-                        LEFT_OUT
-                    } else {
-                        units.confirmed_unit_level(unit)
-                    },
+                    if is_left_out { LEFT_OUT } else { units.confirmed_unit_level(unit) },
                 );
                 next = units.next_damaged(unit + 1, range.end);
             }
             let plan = runs.plan(room);
-            let end = runs
-                .runs()
-                .get(plan.count)
-                .map_or(range.end, |unsent| unsent.start);
+            let end = runs.runs().get(plan.count).map_or(range.end, |unsent| unsent.start);
             if plan.count == 0 && end < range.end {
                 return Err(Full);
             }
             downstream::write_levels_start(writer, range.start, Some(end));
             runs.write(&plan, writer);
-            self.add_part(
-                index,
-                SetPart::Snapshot {
-                    start: range.start,
-                    end,
-                },
-            );
+            self.add_part(index, SetPart::Snapshot { start: range.start, end });
             let snapshot = &mut self.owed.subscriptions[index as usize].snapshot;
             snapshot.pop();
             if end < range.end {

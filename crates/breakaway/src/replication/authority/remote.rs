@@ -83,19 +83,10 @@ impl Remote {
     }
 
     pub(super) fn stats(&self) -> Stats {
-        let round_trip = self
-            .session
-            .as_ref()
-            .and_then(|session| session.flow.round_trip.seconds());
-        let backlog = self
-            .session
-            .as_ref()
-            .map_or(0, |session| session.owed.backlog());
-        Stats {
-            round_trip,
-            backlog,
-            ..self.stats
-        }
+        let round_trip =
+            self.session.as_ref().and_then(|session| session.flow.round_trip.seconds());
+        let backlog = self.session.as_ref().map_or(0, |session| session.owed.backlog());
+        Stats { round_trip, backlog, ..self.stats }
     }
 
     pub(super) fn enqueue(&mut self, datagram: &[u8]) {
@@ -151,9 +142,8 @@ impl Remote {
             }
             (Greeting::Hello(token), _) => {
                 *reception.last_session = reception.last_session.wrapping_add(1).max(1);
-                if let Some(old) = self
-                    .session
-                    .replace(Session::new(*reception.last_session, token))
+                if let Some(old) =
+                    self.session.replace(Session::new(*reception.last_session, token))
                 {
                     old.close(self.place, reception.feeds);
                 }
@@ -194,11 +184,7 @@ impl Remote {
                         session.unsubscribe(self.place, index, reception.feeds);
                     }
                 }
-                Message::Layout {
-                    load,
-                    layout_revision,
-                    difference,
-                } => {
+                Message::Layout { load, layout_revision, difference } => {
                     let Some(index) = session.by_load(load) else {
                         continue;
                     };
@@ -223,12 +209,7 @@ impl Remote {
                         });
                     }
                 }
-                Message::Claim {
-                    load,
-                    epoch,
-                    unit,
-                    heard_at,
-                } => {
+                Message::Claim { load, epoch, unit, heard_at } => {
                     *claims -= 1;
                     self.stats.claims += 1;
                     let subscription = session

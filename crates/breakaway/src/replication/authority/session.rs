@@ -90,52 +90,45 @@ impl Owed {
         }
         let record = feeds.journal.get(fresh.record);
         if record.is_none() {
-            self.change(fresh.subscription, |subscription| {
-                subscription.dirty.insert(fresh.unit)
-            });
+            self.change(fresh.subscription, |subscription| subscription.dirty.insert(fresh.unit));
         }
         record.is_some_and(|record| !record.is_superseded)
     }
 
     fn resolve(&mut self, parcel: Parcel, has_arrived: bool, feeds: &Feeds) {
         match parcel {
-            Parcel::OfSet {
-                part: SetPart::Levels { .. } | SetPart::Snapshot { .. },
-                ..
-            }
+            Parcel::OfSet { part: SetPart::Levels { .. } | SetPart::Snapshot { .. }, .. }
             | Parcel::Fresh(_)
             | Parcel::Refusal(..)
                 if has_arrived => {}
             Parcel::Fresh(fresh) => self.add_fresh(fresh),
             Parcel::Refusal(message, reason) => self.add_refusal(message, reason),
-            Parcel::OfSet {
-                subscription,
-                serial,
-                part,
-            } => self.change(subscription, |subscription| {
-                let feed = subscription.slot.and_then(|slot| feeds.get(slot));
-                let Some(feed) = feed.filter(|_| subscription.serial == serial) else {
-                    return;
-                };
-                let delivery = if has_arrived {
-                    Delivery::Acked
-                } else {
-                    Delivery::Owed
-                };
-                match part {
-                    SetPart::Intro { revision } => {
-                        if revision == feed.revision && subscription.intro != Delivery::Acked {
-                            subscription.intro = delivery;
+            Parcel::OfSet { subscription, serial, part } => {
+                self.change(subscription, |subscription| {
+                    let feed = subscription.slot.and_then(|slot| feeds.get(slot));
+                    let Some(feed) = feed.filter(|_| subscription.serial == serial) else {
+                        return;
+                    };
+                    let delivery = if has_arrived { Delivery::Acked } else { Delivery::Owed };
+                    match part {
+                        SetPart::Intro { revision } => {
+                            if revision == feed.revision && subscription.intro != Delivery::Acked {
+                                subscription.intro = delivery;
+                            }
+                        }
+                        SetPart::Digest => subscription.digest = delivery,
+                        SetPart::Levels { start, end } => {
+                            subscription.dirty.insert_range(start, end)
+                        }
+                        SetPart::Snapshot { start, end } => {
+                            match subscription.snapshot.last_mut() {
+                                Some(next) if next.end == start => next.end = end,
+                                _ => subscription.snapshot.push(start..end),
+                            }
                         }
                     }
-                    SetPart::Digest => subscription.digest = delivery,
-                    SetPart::Levels { start, end } => subscription.dirty.insert_range(start, end),
-                    SetPart::Snapshot { start, end } => match subscription.snapshot.last_mut() {
-                        Some(next) if next.end == start => next.end = end,
-                        _ => subscription.snapshot.push(start..end),
-                    },
-                }
-            }),
+                })
+            }
         }
     }
 
@@ -216,15 +209,10 @@ impl Session {
 
     /// Ties a subscription to the feed of its name, if there is one.
     pub(super) fn attach(&mut self, client: u32, index: u32, feeds: &mut Feeds) {
-        let slot = feeds
-            .slot_by_name
-            .get(&self.owed.subscriptions[index as usize].name_hash)
-            .copied();
+        let slot =
+            feeds.slot_by_name.get(&self.owed.subscriptions[index as usize].name_hash).copied();
         if let Some(feed) = slot.and_then(|slot| feeds.get_mut(slot)) {
-            feed.subscribers.push(Subscriber {
-                client,
-                subscription: index,
-            });
+            feed.subscribers.push(Subscriber { client, subscription: index });
         }
         self.restart(index, slot, false, feeds);
         self.owed.change(index, Subscription::forget_layout);
@@ -237,9 +225,7 @@ impl Session {
         starts_intact: bool,
         feeds: &Feeds,
     ) {
-        self.owed.change(index, |subscription| {
-            subscription.restart(slot, starts_intact, feeds)
-        });
+        self.owed.change(index, |subscription| subscription.restart(slot, starts_intact, feeds));
         self.owed.near.clear();
         self.searched_from = None;
     }
@@ -249,37 +235,25 @@ impl Session {
         self.by_load.remove(&subscription.load);
         self.by_name.remove(&subscription.name_hash);
         if let Some(feed) = subscription.slot.and_then(|slot| feeds.get_mut(slot)) {
-            feed.subscribers.retain(|&other| {
-                other
-                    != Subscriber {
-                        client,
-                        subscription: index,
-                    }
-            });
+            feed.subscribers.retain(|&other| other != Subscriber { client, subscription: index });
         }
         self.restart(index, None, false, feeds);
         self.vacant.push(index);
     }
 
     pub(super) fn close(self, client: u32, feeds: &mut Feeds) {
-        for slot in self
-            .owed
-            .subscriptions
-            .iter()
-            .filter_map(|subscription| subscription.slot)
-        {
+        for slot in self.owed.subscriptions.iter().filter_map(|subscription| subscription.slot) {
             if let Some(feed) = feeds.get_mut(slot) {
-                feed.subscribers
-                    .retain(|subscriber| subscriber.client != client);
+                feed.subscribers.retain(|subscriber| subscriber.client != client);
             }
         }
     }
 
     /// Owes again what was lost. Returns how many datagrams that was.
     pub(super) fn update(&mut self, now: Millis, feeds: &Feeds) -> u64 {
-        let lost = self.flow.resolve(now, |parcel, has_arrived| {
-            self.owed.resolve(parcel, has_arrived, feeds)
-        });
+        let lost = self
+            .flow
+            .resolve(now, |parcel, has_arrived| self.owed.resolve(parcel, has_arrived, feeds));
         self.owes_datagram |= lost > 0;
         if !self.owed.fresh.is_empty() && now >= self.tidy_at {
             self.tidy_at = now + TIDY_EVERY;
@@ -306,26 +280,19 @@ impl Session {
         }
         self.search_at = now + SEARCH_EVERY;
         // A snapshot does not note which units went ahead of it, so search it only from a new place.
-        let has_moved = self
-            .searched_from
-            .is_none_or(|from| from.distance(center) > radius / 2.0);
+        let has_moved = self.searched_from.is_none_or(|from| from.distance(center) > radius / 2.0);
         if has_moved {
             self.searched_from = Some(center);
         }
         source.for_each_near(center, radius, |slot, unit| {
-            let Some(&index) = feeds
-                .get(slot)
-                .and_then(|feed| self.by_name.get(&feed.name_hash))
+            let Some(&index) = feeds.get(slot).and_then(|feed| self.by_name.get(&feed.name_hash))
             else {
                 return;
             };
             let subscription = &self.owed.subscriptions[index as usize];
             let is_in_snapshot = || {
                 source.units(slot).confirmed_unit_level(unit) > 0
-                    && subscription
-                        .snapshot
-                        .iter()
-                        .any(|range| range.contains(&unit))
+                    && subscription.snapshot.iter().any(|range| range.contains(&unit))
             };
             if subscription.dirty.contains(unit) || has_moved && is_in_snapshot() {
                 self.owed.near.push((index, unit));

@@ -21,11 +21,7 @@ pub(crate) trait Source {
 #[derive(Clone, Debug)]
 pub(crate) enum Request {
     Claim(Claim),
-    LayoutMismatch {
-        client: ClientId,
-        slot: u32,
-        difference: LayoutDifference,
-    },
+    LayoutMismatch { client: ClientId, slot: u32, difference: LayoutDifference },
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -43,9 +43,8 @@ pub(super) struct Subscription {
 impl Subscription {
     /// Forgets what was owed, and owes the set's present state instead.
     pub(super) fn restart(&mut self, slot: Option<u32>, starts_intact: bool, feeds: &Feeds) {
-        let unit_count = slot
-            .and_then(|slot| feeds.get(slot))
-            .map_or(0, |feed| feed.digest.unit_count);
+        let unit_count =
+            slot.and_then(|slot| feeds.get(slot)).map_or(0, |feed| feed.digest.unit_count);
         self.slot = slot;
         self.serial = self.serial.wrapping_add(1);
         self.since = feeds.stamp;
@@ -74,17 +73,11 @@ impl Subscription {
     }
 
     pub(super) fn snapshot_units(&self) -> u32 {
-        self.snapshot
-            .iter()
-            .map(|range| range.end - range.start)
-            .sum()
+        self.snapshot.iter().map(|range| range.end - range.start).sum()
     }
 
     /// Whether a unit's present level is on its way as a fresh raise, or has arrived as one.
     pub(super) fn goes_as_raise(&self, slot: u32, unit: u32, feeds: &Feeds) -> bool {
-        feeds
-            .journal
-            .current(slot, unit)
-            .is_some_and(|record| record >= self.first_record)
+        feeds.journal.current(slot, unit).is_some_and(|record| record >= self.first_record)
     }
 }

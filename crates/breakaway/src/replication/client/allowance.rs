@@ -59,14 +59,10 @@ impl Allowance {
 /// How many units an entry names by ranges. The rest of it costs no more than its bits.
 pub(super) fn units_named(entry: &Entry, all_runs: &[Run]) -> u32 {
     match entry {
-        Entry::Levels {
-            snapshot: Some(range),
-            ..
-        } => range.end - range.start,
-        Entry::Levels { runs, .. } => all_runs[runs.clone()]
-            .iter()
-            .map(|run| run.end - run.start)
-            .sum(),
+        Entry::Levels { snapshot: Some(range), .. } => range.end - range.start,
+        Entry::Levels { runs, .. } => {
+            all_runs[runs.clone()].iter().map(|run| run.end - run.start).sum()
+        }
         Entry::Raise { .. } | Entry::Digest(_) => 0,
     }
 }

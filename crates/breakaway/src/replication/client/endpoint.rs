@@ -79,31 +79,16 @@ pub(crate) struct ClientSide {
 
 impl ClientSide {
     pub(crate) fn new(seed: u32) -> Self {
-        Self {
-            token: seed,
-            ..Self::default()
-        }
+        Self { token: seed, ..Self::default() }
     }
 
     pub(crate) fn stats(&self) -> Stats {
-        let backlog = self
-            .mirrors
-            .iter()
-            .flatten()
-            .map(|mirror| u64::from(mirror.unheard))
-            .sum();
-        Stats {
-            round_trip: self.connection.clock.round_trip.seconds(),
-            backlog,
-            ..self.stats
-        }
+        let backlog = self.mirrors.iter().flatten().map(|mirror| u64::from(mirror.unheard)).sum();
+        Stats { round_trip: self.connection.clock.round_trip.seconds(), backlog, ..self.stats }
     }
 
     pub(crate) fn is_set_caught_up(&self, slot: u32) -> bool {
-        self.mirrors
-            .get(slot as usize)
-            .and_then(Option::as_ref)
-            .is_some_and(Mirror::is_caught_up)
+        self.mirrors.get(slot as usize).and_then(Option::as_ref).is_some_and(Mirror::is_caught_up)
     }
 
     pub(crate) fn is_caught_up(&self) -> bool {
@@ -135,10 +120,9 @@ impl ClientSide {
         self.slot_by_load.remove(&mirror.load);
         mirror.start_over(load);
         self.slot_by_load.insert(load, slot);
-        self.connection.outbox.push(Message::Subscribe {
-            load,
-            name_hash: name_hash(world.name(slot)),
-        });
+        self.connection
+            .outbox
+            .push(Message::Subscribe { load, name_hash: name_hash(world.name(slot)) });
     }
 
     pub(crate) fn unsubscribe(&mut self, slot: u32, world: &impl Replicas) {
@@ -147,12 +131,8 @@ impl ClientSide {
         };
         self.slot_by_load.remove(&mirror.load);
         self.held_claims.retain(|claim| claim.slot != slot);
-        self.connection
-            .claims
-            .retain(|(_, claim)| claim.slot != slot);
-        self.connection
-            .outbox
-            .push(Message::Unsubscribe { load: mirror.load });
+        self.connection.claims.retain(|(_, claim)| claim.slot != slot);
+        self.connection.outbox.push(Message::Unsubscribe { load: mirror.load });
         // Streaming while cut off would grow the queue for ever; a new session says only what is loaded.
         if self.connection.outbox.len() > 3 * MAX_SETS as usize {
             self.reconnect(world);
@@ -200,35 +180,22 @@ impl ClientSide {
         now: Millis,
         world: &mut impl Replicas,
     ) {
-        let claim = Claim {
-            slot,
-            unit,
-            prediction,
-            at: now,
-        };
+        let claim = Claim { slot, unit, prediction, at: now };
         if self.has_room_for_claim() && !self.try_to_send(claim, world) {
             self.held_claims.push(claim);
         }
     }
 
     fn try_to_send(&mut self, claim: Claim, world: &mut impl Replicas) -> bool {
-        let mirror = self.mirrors[claim.slot as usize]
-            .as_ref()
-            .filter(|mirror| mirror.is_live);
+        let mirror = self.mirrors[claim.slot as usize].as_ref().filter(|mirror| mirror.is_live);
         let Some((mirror, heard_at)) =
             mirror.and_then(|mirror| Some((mirror, mirror.heard_at(claim.unit)?)))
         else {
             return false;
         };
-        let message = Message::Claim {
-            load: mirror.load,
-            epoch: mirror.epoch,
-            unit: claim.unit,
-            heard_at,
-        };
-        self.connection
-            .claims
-            .push_back((self.connection.outbox.push(message), claim));
+        let message =
+            Message::Claim { load: mirror.load, epoch: mirror.epoch, unit: claim.unit, heard_at };
+        self.connection.claims.push_back((self.connection.outbox.push(message), claim));
         self.stats.claims += 1;
         world.report_claim(claim.slot, claim.unit, ClaimStatus::Made);
         true
@@ -241,21 +208,12 @@ impl ClientSide {
     ) -> Result<(), Error> {
         self.stats.count_received(bytes.len());
         let fits = bytes.len() <= MAX_DATAGRAM_BYTES as usize;
-        match fits
-            .then(|| downstream::read(bytes, &mut self.state))
-            .flatten()
-        {
+        match fits.then(|| downstream::read(bytes, &mut self.state)).flatten() {
             Some(Downstream::OtherVersion(theirs)) => {
                 if self.other_version.replace(theirs).is_none() {
-                    world.report(Problem::VersionMismatch {
-                        peer: Peer::Authority,
-                        theirs,
-                    });
+                    world.report(Problem::VersionMismatch { peer: Peer::Authority, theirs });
                 }
-                return Err(Error::VersionMismatch {
-                    ours: PROTOCOL_VERSION,
-                    theirs,
-                });
+                return Err(Error::VersionMismatch { ours: PROTOCOL_VERSION, theirs });
             }
             Some(_) if self.inbox.len() < MOST_DATAGRAMS => self.inbox.push(bytes),
             Some(_) => self.stats.datagrams_rejected += 1,
@@ -287,10 +245,7 @@ impl ClientSide {
             self.report_wait(slot, now + millis(settings.report_wait_after).max(1), world);
         }
         if self.connection.session.is_none()
-            && self
-                .connection
-                .first_sent_at
-                .is_some_and(|at| now > at + HELLO_PATIENCE)
+            && self.connection.first_sent_at.is_some_and(|at| now > at + HELLO_PATIENCE)
         {
             self.token = self.token.wrapping_add(TOKEN_JUMP);
             self.connection.first_sent_at = None;
@@ -305,11 +260,9 @@ impl ClientSide {
             self.connection.receipts.is_complete() && self.connection.outbox.len() == 0;
         let set = || world.name(slot).to_owned();
         let problem = match (mirror.intro, mirror.awaited_generation()) {
-            (Some(intro), Some(ours)) => Problem::GenerationAhead {
-                set: set(),
-                ours,
-                theirs: intro.generation,
-            },
+            (Some(intro), Some(ours)) => {
+                Problem::GenerationAhead { set: set(), ours, theirs: intro.generation }
+            }
             (Some(_), None) => return,
             (None, _) if has_heard_all => Problem::SetUnknownToAuthority { set: set() },
             (None, _) => return self.waits.set(slot, look_again_at),
@@ -324,25 +277,16 @@ impl ClientSide {
         bytes: &mut Vec<u8>,
     ) -> bool {
         let connection = &mut self.connection;
-        let half_trip = connection
-            .clock
-            .round_trip
-            .seconds()
-            .map(|seconds| millis(seconds / 2.0));
-        let has_messages = connection.outbox.is_due(
-            now,
-            half_trip.map_or(HELLO_EVERY, |half| half.clamp(50, HELLO_EVERY)),
-        );
+        let half_trip = connection.clock.round_trip.seconds().map(|seconds| millis(seconds / 2.0));
+        let has_messages = connection
+            .outbox
+            .is_due(now, half_trip.map_or(HELLO_EVERY, |half| half.clamp(50, HELLO_EVERY)));
         let is_hello_due = connection.session.is_none()
-            && connection
-                .last_sent_at
-                .is_none_or(|at| now >= at + HELLO_EVERY);
+            && connection.last_sent_at.is_none_or(|at| now >= at + HELLO_EVERY);
         if !(has_messages || is_hello_due || connection.owes_datagram) {
             return false;
         }
-        let greeting = connection
-            .session
-            .map_or(Greeting::Hello(self.token), Greeting::Session);
+        let greeting = connection.session.map_or(Greeting::Hello(self.token), Greeting::Session);
         Header {
             greeting,
             time: now,
@@ -351,10 +295,9 @@ impl ClientSide {
         }
         .write(&mut self.writer);
         if has_messages {
-            connection.outbox.write(
-                &mut self.writer,
-                settings.budget.datagram_bytes as usize * 8 - 1,
-            );
+            connection
+                .outbox
+                .write(&mut self.writer, settings.budget.datagram_bytes as usize * 8 - 1);
         }
         self.writer.flag(false);
         self.writer.finish(bytes);

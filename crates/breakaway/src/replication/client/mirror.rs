@@ -47,19 +47,12 @@ pub(super) struct Mirror {
 
 impl Mirror {
     pub(super) fn new(slot: u32, load: u64) -> Self {
-        Self {
-            slot,
-            load,
-            ..Self::default()
-        }
+        Self { slot, load, ..Self::default() }
     }
 
     /// Forgets what the authority has said, for another subscription. The world keeps what it shows.
     pub(super) fn start_over(&mut self, load: u64) {
-        *self = Self {
-            given: self.given,
-            ..Self::new(self.slot, load)
-        };
+        *self = Self { given: self.given, ..Self::new(self.slot, load) };
     }
 
     pub(super) fn has_same_layout(&self) -> bool {
@@ -91,23 +84,18 @@ impl Mirror {
         did_reset: bool,
         world: &mut impl Replicas,
     ) {
-        self.given = Some(Given {
-            generation,
-            did_reset,
-        });
+        self.given = Some(Given { generation, did_reset });
         self.follow_generation(world);
         self.show(world);
     }
 
     pub(super) fn is_news(&self, epoch: u64, intro: &Intro) -> bool {
-        self.intro
-            .is_none_or(|known| known.revision < intro.revision && self.epoch <= epoch)
+        self.intro.is_none_or(|known| known.revision < intro.revision && self.epoch <= epoch)
     }
 
     /// Whether the authority's levels were passed over for want of room.
     pub(super) fn lacks_levels(&self) -> bool {
-        self.intro
-            .is_some_and(|intro| intro.unit_count as usize != self.levels.len())
+        self.intro.is_some_and(|intro| intro.unit_count as usize != self.levels.len())
     }
 
     /// With no room, it follows the set's layout and generation and keeps no levels.
@@ -132,11 +120,7 @@ impl Mirror {
             world.drop_predictions(self.slot);
         }
         if is_new_epoch {
-            let count = if has_room {
-                intro.unit_count as usize
-            } else {
-                0
-            };
+            let count = if has_room { intro.unit_count as usize } else { 0 };
             if count != self.levels.len() {
                 (self.levels, self.heard) = Default::default();
             }
@@ -144,23 +128,15 @@ impl Mirror {
             self.levels.resize(count, 0);
             self.heard.clear();
             self.heard.resize(count, intro.starts_intact.into());
-            self.unheard = if intro.starts_intact {
-                0
-            } else {
-                intro.unit_count
-            };
+            self.unheard = if intro.starts_intact { 0 } else { intro.unit_count };
 
             let ours = world.units(self.slot).generation();
             let has_advanced = !is_restored
-                && intro
-                    .generation
-                    .zip(ours)
-                    .is_some_and(|(theirs, ours)| is_newer(theirs, ours));
+                && intro.generation.zip(ours).is_some_and(|(theirs, ours)| is_newer(theirs, ours));
             if (intro.starts_intact || has_advanced) && self.awaited_generation().is_none() {
                 // If the game has applied it already, its predictions since are of this generation.
-                let is_applied = self
-                    .given
-                    .is_some_and(|given| Some(given.generation) == intro.generation);
+                let is_applied =
+                    self.given.is_some_and(|given| Some(given.generation) == intro.generation);
                 world.begin_generation(self.slot, is_applied);
             }
             self.is_live = false;
@@ -176,9 +152,7 @@ impl Mirror {
         world: &mut impl Replicas,
     ) {
         if self.digest.is_none()
-            && self
-                .intro
-                .is_some_and(|intro| intro.unit_count == digest.unit_count)
+            && self.intro.is_some_and(|intro| intro.unit_count == digest.unit_count)
         {
             self.digest = Some(digest);
             self.compare_layouts(outbox, world);
@@ -195,10 +169,9 @@ impl Mirror {
             if fit != self.fit {
                 self.fit = fit;
                 let mirrored = difference.clone().map(|difference| match difference {
-                    LayoutDifference::UnitCount { ours, theirs } => LayoutDifference::UnitCount {
-                        ours: theirs,
-                        theirs: ours,
-                    },
+                    LayoutDifference::UnitCount { ours, theirs } => {
+                        LayoutDifference::UnitCount { ours: theirs, theirs: ours }
+                    }
                     same_from_both_sides => same_from_both_sides,
                 });
                 outbox.push(Message::Layout {

@@ -43,11 +43,7 @@ impl<W: Replicas> News<'_, W> {
                 self.set(
                     unit,
                     level,
-                    if is_respawn {
-                        Cause::Respawned
-                    } else {
-                        Cause::CaughtUp
-                    },
+                    if is_respawn { Cause::Respawned } else { Cause::CaughtUp },
                     None,
                 );
             }
@@ -70,9 +66,9 @@ impl<W: Replicas> News<'_, W> {
         for member in members {
             let unit = match member.target {
                 Target::Index(unit) => Some(unit),
-                Target::Offset(offset) => units
-                    .last()
-                    .and_then(|last| last.checked_add_signed(offset)),
+                Target::Offset(offset) => {
+                    units.last().and_then(|last| last.checked_add_signed(offset))
+                }
                 Target::Link(_) if !self.mirror.has_same_layout() => return false,
                 Target::Link(skipped) => {
                     let links_of = |member| self.world.links(slot, member);
@@ -123,8 +119,7 @@ impl<W: Replicas> News<'_, W> {
     fn set(&mut self, unit: u32, level: u8, cause: Cause, impact: Option<PackedImpact>) {
         self.mirror.levels[unit as usize] = level;
         if self.mirror.is_live {
-            self.world
-                .confirm(self.mirror.slot, unit, level, cause, impact);
+            self.world.confirm(self.mirror.slot, unit, level, cause, impact);
         }
     }
 }

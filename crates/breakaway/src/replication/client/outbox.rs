@@ -41,9 +41,7 @@ impl Outbox {
     }
 
     pub(super) fn acknowledge(&mut self, taken: u64) {
-        let count = taken
-            .saturating_sub(self.first)
-            .min(self.messages.len() as u64);
+        let count = taken.saturating_sub(self.first).min(self.messages.len() as u64);
         self.claims -= self
             .messages
             .drain(..count as usize)

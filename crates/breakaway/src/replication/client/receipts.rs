@@ -22,10 +22,7 @@ pub(super) struct Receipts {
 
 impl Default for Receipts {
     fn default() -> Self {
-        Self {
-            arrived: Box::new([None; WINDOW as usize]),
-            latest: None,
-        }
+        Self { arrived: Box::new([None; WINDOW as usize]), latest: None }
     }
 }
 
@@ -37,10 +34,7 @@ impl Receipts {
     pub(super) fn add(&mut self, header: &Header, has_more: bool, now: Millis) {
         let place = &mut self.arrived[(header.sequence % WINDOW) as usize];
         *place = Some(header.sequence).max(*place);
-        if self
-            .latest
-            .is_none_or(|latest| latest.sequence < header.sequence)
-        {
+        if self.latest.is_none_or(|latest| latest.sequence < header.sequence) {
             self.latest = Some(Latest {
                 sequence: header.sequence,
                 unresolved: header.unresolved,

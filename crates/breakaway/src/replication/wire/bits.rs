@@ -86,9 +86,7 @@ impl BitWriter {
     /// Replaces `bytes` with what was written, padded with zeros, and starts afresh.
     pub(crate) fn finish(&mut self, bytes: &mut Vec<u8>) {
         bytes.clear();
-        self.words
-            .iter()
-            .for_each(|word| bytes.extend_from_slice(&word.to_le_bytes()));
+        self.words.iter().for_each(|word| bytes.extend_from_slice(&word.to_le_bytes()));
         bytes.truncate(self.len.div_ceil(8));
         self.truncate(0);
     }
@@ -96,9 +94,7 @@ impl BitWriter {
 
 pub(super) fn rice_len(value: u32, shift: u32) -> u32 {
     let high = value >> shift;
-    let escape = high
-        .checked_sub(RICE_ESCAPE)
-        .map_or(0, |rest| 2 * (rest + 1).ilog2() + 1);
+    let escape = high.checked_sub(RICE_ESCAPE).map_or(0, |rest| 2 * (rest + 1).ilog2() + 1);
     high.min(RICE_ESCAPE) + 1 + escape + shift
 }
 
@@ -154,11 +150,7 @@ impl<'a> BitReader<'a> {
         &mut self,
         read: impl FnOnce(&mut Self) -> Option<T>,
     ) -> Option<Option<T>> {
-        if self.flag()? {
-            read(self).map(Some)
-        } else {
-            Some(None)
-        }
+        if self.flag()? { read(self).map(Some) } else { Some(None) }
     }
 
     pub(crate) fn varint(&mut self) -> Option<u64> {
@@ -174,9 +166,7 @@ impl<'a> BitReader<'a> {
     }
 
     pub(crate) fn varint_up_to(&mut self, most: u32) -> Option<u32> {
-        self.varint()
-            .filter(|&value| value <= most.into())
-            .map(|value| value as u32)
+        self.varint().filter(|&value| value <= most.into()).map(|value| value as u32)
     }
 
     pub(crate) fn unary(&mut self, most: u32) -> Option<u32> {

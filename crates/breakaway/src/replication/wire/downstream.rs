@@ -153,10 +153,7 @@ impl SectionHeader {
         Some(Self {
             load: reader.varint()?,
             epoch: reader.varint()?,
-            widths: Widths {
-                unit: reader.bits(5)? as u32,
-                has_stages: reader.flag()?,
-            },
+            widths: Widths { unit: reader.bits(5)? as u32, has_stages: reader.flag()? },
             intro: reader.option(Intro::read)?,
         })
     }
@@ -223,8 +220,7 @@ impl State {
         self.runs.clear();
         self.header = Header::read(reader)?;
         while reader.flag()? {
-            self.refusals
-                .push((reader.varint()?, *REFUSALS.get(reader.bits(4)? as usize)?));
+            self.refusals.push((reader.varint()?, *REFUSALS.get(reader.bits(4)? as usize)?));
         }
         while reader.flag()? {
             let (header, first) = (SectionHeader::read(reader)?, self.entries.len());
@@ -244,11 +240,7 @@ impl State {
             Tag::Raise => {
                 let first = self.members.len();
                 let (age, impact) = raise::read(reader, widths, &mut self.members)?;
-                Entry::Raise {
-                    age,
-                    impact,
-                    members: first..self.members.len(),
-                }
+                Entry::Raise { age, impact, members: first..self.members.len() }
             }
             Tag::Levels => {
                 let start = reader.varint_up_to(MAX_UNITS)?;
@@ -260,10 +252,7 @@ impl State {
                     len.map_or(MAX_UNITS, |len| start + len),
                     &mut self.runs,
                 )?;
-                Entry::Levels {
-                    snapshot,
-                    runs: first..self.runs.len(),
-                }
+                Entry::Levels { snapshot, runs: first..self.runs.len() }
             }
             Tag::Digest => Entry::Digest(read_digest(reader)?),
         };
@@ -278,22 +267,13 @@ pub(crate) const LEVELS_START_BITS: usize = 2 + 32 + 1 + 32;
 pub(crate) fn write_levels_start(writer: &mut BitWriter, start: u32, snapshot_end: Option<u32>) {
     Tag::Levels.write(writer);
     writer.varint(start.into());
-    writer.option(
-        snapshot_end.map(|end| u64::from(end - start)),
-        BitWriter::varint,
-    );
+    writer.option(snapshot_end.map(|end| u64::from(end - start)), BitWriter::varint);
 }
 
 pub(crate) fn write_refusal(writer: &mut BitWriter, message: u64, reason: Refusal) {
     writer.flag(true);
     writer.varint(message);
-    writer.bits(
-        REFUSALS
-            .iter()
-            .take_while(|&&known| known != reason)
-            .count() as u64,
-        4,
-    );
+    writer.bits(REFUSALS.iter().take_while(|&&known| known != reason).count() as u64, 4);
 }
 
 pub(crate) fn write_digest(writer: &mut BitWriter, digest: &Digest) {
@@ -305,18 +285,12 @@ pub(crate) fn write_digest(writer: &mut BitWriter, digest: &Digest) {
     for number in [digest.hit_boxes[0], digest.hit_boxes[1], digest.step] {
         writer.bits(number.to_bits().into(), 32);
     }
-    digest
-        .placement
-        .iter()
-        .for_each(|&sum| writer.bits(sum.into(), 16));
+    digest.placement.iter().for_each(|&sum| writer.bits(sum.into(), 16));
 }
 
 fn read_digest(reader: &mut BitReader<'_>) -> Option<Digest> {
     let hash = |reader: &mut BitReader<'_>| {
-        Some(ListHash {
-            plain: reader.word()?,
-            weighted: reader.word()?,
-        })
+        Some(ListHash { plain: reader.word()?, weighted: reader.word()? })
     };
     let number =
         |reader: &mut BitReader<'_>| reader.word().map(f32::from_bits).filter(|n| n.is_finite());

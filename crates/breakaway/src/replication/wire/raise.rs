@@ -12,10 +12,7 @@ pub(crate) struct Widths {
 
 impl Widths {
     pub(crate) fn new(unit_count: u32, max_level: u8) -> Self {
-        Self {
-            unit: unit_count.next_power_of_two().ilog2(),
-            has_stages: max_level > 1,
-        }
+        Self { unit: unit_count.next_power_of_two().ilog2(), has_stages: max_level > 1 }
     }
 }
 
@@ -96,17 +93,11 @@ pub(crate) fn write_first(
         }
     }
     write_point(writer, impact.point);
-    writer.bits(
-        u64::from(impact.direction) | u64::from(impact.speed) << 14,
-        23,
-    );
+    writer.bits(u64::from(impact.direction) | u64::from(impact.speed) << 14, 23);
     match impact.instigator.map(u64::from) {
         None => writer.bits(0, 2),
         Some(id) => {
-            let class = INSTIGATOR_WIDTHS
-                .iter()
-                .take_while(|&&width| id >> width != 0)
-                .count();
+            let class = INSTIGATOR_WIDTHS.iter().take_while(|&&width| id >> width != 0).count();
             writer.bits(id << 2 | (class as u64 + 1), 2 + INSTIGATOR_WIDTHS[class]);
         }
     }
@@ -117,18 +108,13 @@ fn write_point(writer: &mut BitWriter, point: Option<[i32; 3]>) {
         return writer.bits(0, 2);
     };
     let needed = (x | y | z | 1).ilog2() + 1;
-    let class = POINT_WIDTHS
-        .iter()
-        .take_while(|&&width| needed > width)
-        .count();
+    let class = POINT_WIDTHS.iter().take_while(|&&width| needed > width).count();
     writer.bits(class as u64 + 1, 2);
     let width = POINT_WIDTHS.get(class).copied().unwrap_or_else(|| {
         writer.bits(u64::from(needed - 1), 5);
         needed
     });
-    [x, y, z]
-        .into_iter()
-        .for_each(|axis| writer.bits(axis.into(), width));
+    [x, y, z].into_iter().for_each(|axis| writer.bits(axis.into(), width));
 }
 
 /// Writes one of the units that went with the first.
@@ -145,11 +131,7 @@ pub(crate) fn write_follower(
 }
 
 pub(crate) fn write_end(writer: &mut BitWriter, has_followers: bool) {
-    if has_followers {
-        writer.unary(3)
-    } else {
-        writer.flag(false)
-    }
+    if has_followers { writer.unary(3) } else { writer.flag(false) }
 }
 
 fn write_member(writer: &mut BitWriter, widths: Widths, member: &Member) {
@@ -206,15 +188,7 @@ pub(super) fn read(
             members.push(read_member(reader, widths, target)?);
         }
     }
-    Some((
-        age,
-        PackedImpact {
-            point,
-            direction,
-            speed,
-            instigator,
-        },
-    ))
+    Some((age, PackedImpact { point, direction, speed, instigator }))
 }
 
 fn read_point(reader: &mut BitReader<'_>) -> Option<Option<[i32; 3]>> {
@@ -229,17 +203,9 @@ fn read_point(reader: &mut BitReader<'_>) -> Option<Option<[i32; 3]>> {
 
 fn read_member(reader: &mut BitReader<'_>, widths: Widths, target: Target) -> Option<Member> {
     if !widths.has_stages {
-        return Some(Member {
-            target,
-            level: 1,
-            before: Before::Intact,
-        });
+        return Some(Member { target, level: 1, before: Before::Intact });
     }
     let level = reader.bits(4).filter(|&level| level > 0)? as u8;
     let damaged = reader.option(|reader| reader.option(BitReader::varint))?;
-    Some(Member {
-        target,
-        level,
-        before: damaged.map_or(Before::Intact, Before::Damaged),
-    })
+    Some(Member { target, level, before: damaged.map_or(Before::Intact, Before::Damaged) })
 }

@@ -41,11 +41,7 @@ impl RunList {
             last => {
                 let gap = unit - last.map_or(self.from, |run| run.end);
                 self.least_bits += (gap + 1).ilog2() as usize + 1;
-                self.runs.push(Run {
-                    start: unit,
-                    end: unit + 1,
-                    level,
-                });
+                self.runs.push(Run { start: unit, end: unit + 1, level });
             }
         }
     }
@@ -61,16 +57,12 @@ impl RunList {
     /// Each run with the gap before it.
     fn gaps(&self) -> impl Iterator<Item = (u32, &Run)> + Clone {
         let ends = std::iter::once(self.from).chain(self.runs.iter().map(|run| run.end));
-        ends.zip(&self.runs)
-            .map(|(end, run)| (run.start - end, run))
+        ends.zip(&self.runs).map(|(end, run)| (run.start - end, run))
     }
 
     /// Chooses the codes, and how many runs fit in `room` bits after the block's header.
     pub(crate) fn plan(&self, room: usize) -> Plan {
-        let palette = self
-            .runs
-            .iter()
-            .fold(0, |palette, run| palette | 1 << run.level);
+        let palette = self.runs.iter().fold(0, |palette, run| palette | 1 << run.level);
         let units: u32 = self.runs.iter().map(|run| run.end - run.start).sum();
         let extra_units = units - self.runs.len() as u32;
         let gaps = self.gaps().map(|(gap, _)| gap);
@@ -86,35 +78,18 @@ impl RunList {
                 .filter(|plan| plan.count > 0)
                 .unwrap_or(singles);
         }
-        let len_shift = Some(best_shift(
-            self.runs.iter().map(|run| run.end - run.start - 1),
-            0,
-        ));
-        let clumps = Plan {
-            gap_shift: best_shift(gaps, 0),
-            len_shift,
-            ..singles
-        };
-        let total = |plan: &Plan| {
-            self.gaps()
-                .map(|(gap, run)| plan.cost(gap, run))
-                .sum::<usize>()
-        };
+        let len_shift = Some(best_shift(self.runs.iter().map(|run| run.end - run.start - 1), 0));
+        let clumps = Plan { gap_shift: best_shift(gaps, 0), len_shift, ..singles };
+        let total = |plan: &Plan| self.gaps().map(|(gap, run)| plan.cost(gap, run)).sum::<usize>();
         let singles = Some(singles).filter(|singles| total(singles) <= total(&clumps));
-        let fitted = singles
-            .map(|plan| plan.fitted(self, room))
-            .filter(|plan| plan.count > 0);
+        let fitted = singles.map(|plan| plan.fitted(self, room)).filter(|plan| plan.count > 0);
         fitted.unwrap_or_else(|| clumps.fitted(self, room))
     }
 
     pub(crate) fn write(&self, plan: &Plan, writer: &mut BitWriter) {
         let runs = &self.runs[..plan.count];
         let entries = |run: &Run| {
-            if plan.len_shift.is_some() {
-                1
-            } else {
-                u64::from(run.end - run.start)
-            }
+            if plan.len_shift.is_some() { 1 } else { u64::from(run.end - run.start) }
         };
         writer.varint(runs.iter().map(entries).sum());
         if runs.is_empty() {
@@ -157,9 +132,7 @@ impl Plan {
         let (symbol, more) = (symbol_bits(self.palette), run.end - run.start - 1);
         let rest = self
             .len_shift
-            .map_or(more * (self.gap_shift + 1 + symbol), |shift| {
-                rice_len(more, shift)
-            });
+            .map_or(more * (self.gap_shift + 1 + symbol), |shift| rice_len(more, shift));
         (rice_len(gap, self.gap_shift) + symbol + rest) as usize
     }
 
@@ -169,10 +142,7 @@ impl Plan {
             used += self.cost(gap, run);
             used <= room
         };
-        Self {
-            count: list.gaps().take_while(fits).count(),
-            ..self
-        }
+        Self { count: list.gaps().take_while(fits).count(), ..self }
     }
 }
 
@@ -183,9 +153,8 @@ fn symbol_bits(palette: u32) -> u32 {
 /// The Rice parameter for `values` and as many `zeros`. It starts from the mean logarithm, which a
 /// few huge gaps between clumps do not drag up as they would the mean.
 fn best_shift(values: impl Iterator<Item = u32> + Clone, zeros: u32) -> u32 {
-    let (count, logs) = values
-        .clone()
-        .fold((zeros, 0), |(n, sum), v| (n + 1, sum + (v + 1).ilog2()));
+    let (count, logs) =
+        values.clone().fold((zeros, 0), |(n, sum), v| (n + 1, sum + (v + 1).ilog2()));
     let lowest = (logs / count.max(1)).saturating_sub(1);
     let mut costs = [0, 1, 2].map(|step| u64::from(zeros) * u64::from(lowest + step + 1));
     for value in values {
@@ -205,11 +174,7 @@ pub(super) fn read(
     if entries == 0 {
         return Some(());
     }
-    let palette = if reader.flag()? {
-        1 << reader.bits(5)?
-    } else {
-        reader.bits(SYMBOLS)? as u32
-    };
+    let palette = if reader.flag()? { 1 << reader.bits(5)? } else { reader.bits(SYMBOLS)? as u32 };
     let gap_shift = reader.bits(5)? as u32;
     let len_shift = reader.option(|reader| reader.bits(5))?;
     let (mut levels, mut symbols) = ([0; SYMBOLS as usize], 0);
@@ -221,16 +186,9 @@ pub(super) fn read(
     for _ in 0..entries {
         let start = at.checked_add(reader.rice(gap_shift)?)?;
         let more = len_shift.map_or(Some(0), |shift| reader.rice(shift as u32))?;
-        at = start
-            .checked_add(more)?
-            .checked_add(1)
-            .filter(|&at| at <= end)?;
+        at = start.checked_add(more)?.checked_add(1).filter(|&at| at <= end)?;
         let level = *levels[..symbols].get(reader.bits(symbol_bits(palette))? as usize)?;
-        runs.push(Run {
-            start,
-            end: at,
-            level,
-        });
+        runs.push(Run { start, end: at, level });
     }
     Some(())
 }

@@ -51,16 +51,8 @@ impl Ack {
 
     fn read(reader: &mut BitReader<'_>) -> Option<Self> {
         let (latest, held) = (reader.varint()?, reader.varint()?);
-        let span = reader
-            .gamma()
-            .map(u64::from)
-            .filter(|&span| span < WINDOW)?;
-        let mut ack = Self {
-            latest,
-            held,
-            span,
-            ..Self::default()
-        };
+        let span = reader.gamma().map(u64::from).filter(|&span| span < WINDOW)?;
+        let mut ack = Self { latest, held, span, ..Self::default() };
         for bit in 0..if reader.flag()? { span } else { 0 } {
             if reader.flag()? {
                 ack.mark_missing(bit);
@@ -137,25 +129,14 @@ impl Message {
                 writer.bits(name_hash, 64);
             }
             Self::Unsubscribe { load } => begin(1, load),
-            Self::Layout {
-                load,
-                layout_revision,
-                ref difference,
-            } => {
+            Self::Layout { load, layout_revision, ref difference } => {
                 begin(2, load);
                 writer.varint(layout_revision);
                 writer.option(difference.as_ref(), write_difference);
             }
-            Self::Claim {
-                load,
-                epoch,
-                unit,
-                heard_at,
-            } => {
+            Self::Claim { load, epoch, unit, heard_at } => {
                 begin(3, load);
-                [epoch, unit.into(), heard_at]
-                    .into_iter()
-                    .for_each(|number| writer.varint(number));
+                [epoch, unit.into(), heard_at].into_iter().for_each(|number| writer.varint(number));
             }
         }
     }
@@ -163,10 +144,7 @@ impl Message {
     fn read(reader: &mut BitReader<'_>) -> Option<Self> {
         let (kind, load) = (reader.bits(2)?, reader.varint()?);
         Some(match kind {
-            0 => Self::Subscribe {
-                load,
-                name_hash: reader.bits(32)? | reader.bits(32)? << 32,
-            },
+            0 => Self::Subscribe { load, name_hash: reader.bits(32)? | reader.bits(32)? << 32 },
             1 => Self::Unsubscribe { load },
             2 => Self::Layout {
                 load,

@@ -12,19 +12,14 @@ pub fn panel() -> Definition {
     let mut panel = Definition::plain_box("panel", [2.0, 1.0, 0.1]);
     let board = |i: u32| {
         let (x, y) = ((i % 4) as f32 * 0.5 - 1.0, (i / 4) as f32 * 0.5);
-        Piece::new(
-            MeshId(10 + i),
-            Aabb::new([x, y, -0.05], [x + 0.5, y + 0.5, 0.05]),
-        )
+        Piece::new(MeshId(10 + i), Aabb::new([x, y, -0.05], [x + 0.5, y + 0.5, 0.05]))
     };
     panel.pieces = (0..PIECES as u32).map(board).collect();
     panel.with_hit_response(HitResponse::new(HitEffect::Level(1)))
 }
 
 pub fn row(count: u32) -> Vec<Unit> {
-    (0..count)
-        .map(|i| Unit::new(0, Placement::at([2.0 * i as f32, 0.0, 0.0])))
-        .collect()
+    (0..count).map(|i| Unit::new(0, Placement::at([2.0 * i as f32, 0.0, 0.0]))).collect()
 }
 
 /// A piece as it is drawn.
@@ -61,15 +56,7 @@ impl Scene {
         let set = world.add_prop_set("fence", [definition]).unwrap();
         world.set_units(set, units).unwrap();
         world.update(0.0);
-        Self {
-            world,
-            set,
-            now: 0.0,
-            terrain: Terrain {
-                height: |_| None,
-                questions: 0,
-            },
-        }
+        Self { world, set, now: 0.0, terrain: Terrain { height: |_| None, questions: 0 } }
     }
 
     pub fn new(units: &[Unit]) -> Self {
@@ -85,23 +72,12 @@ impl Scene {
 
     /// A car's hit on the middle of a unit, along Z.
     pub fn impact(&self, unit: u32, speed: f32) -> Impact {
-        let bounds = self
-            .world
-            .prop_set(self.set)
-            .unwrap()
-            .unit_world_bounds(unit)
-            .unwrap();
-        Impact::default()
-            .at(bounds.center())
-            .with_velocity([0.0, 0.0, speed])
+        let bounds = self.world.prop_set(self.set).unwrap().unit_world_bounds(unit).unwrap();
+        Impact::default().at(bounds.center()).with_velocity([0.0, 0.0, speed])
     }
 
     pub fn smash(&mut self, unit: u32, speed: f32) {
-        assert!(
-            self.world
-                .break_on_authority(self.set, unit, self.impact(unit, speed))
-                .unwrap()
-        );
+        assert!(self.world.break_on_authority(self.set, unit, self.impact(unit, speed)).unwrap());
     }
 
     pub fn run_at(&mut self, rate: f64, seconds: f64) {
@@ -117,40 +93,25 @@ impl Scene {
 
     /// By unit and piece.
     pub fn drawn(&mut self) -> BTreeMap<(u32, u32), Drawn> {
-        let pieces = self.world.prop_set(self.set).unwrap().definitions()[0]
-            .pieces
-            .clone();
+        let pieces = self.world.prop_set(self.set).unwrap().definitions()[0].pieces.clone();
         let mut drawn = BTreeMap::new();
         for batch in self.world.debris() {
             let Piece { mesh, bounds, .. } = pieces[batch.piece as usize];
-            assert_eq!(
-                (batch.set, batch.definition, batch.mesh),
-                (self.set, 0, mesh)
-            );
+            assert_eq!((batch.set, batch.definition, batch.mesh), (self.set, 0, mesh));
             for (&placement, &unit) in batch.placements.iter().zip(batch.units) {
                 assert!(Quat::from_array(placement.rotation).is_normalized());
                 let corner =
                     |i: usize| [0, 1, 2].map(|axis| [bounds.min, bounds.max][i >> axis & 1][axis]);
                 let corners = std::array::from_fn(|i| placement.transform_point(corner(i)).into());
                 let middle = placement.transform_point(bounds.center()).into();
-                drawn.insert(
-                    (unit, batch.piece),
-                    Drawn {
-                        placement,
-                        middle,
-                        corners,
-                    },
-                );
+                drawn.insert((unit, batch.piece), Drawn { placement, middle, corners });
             }
         }
         drawn
     }
 
     pub fn count(&mut self) -> usize {
-        self.world
-            .debris()
-            .map(|batch| batch.placements.len())
-            .sum()
+        self.world.debris().map(|batch| batch.placements.len()).sum()
     }
 
     pub fn units(&mut self) -> Vec<u32> {

@@ -21,13 +21,7 @@ pub struct Simulated {
 impl Simulated {
     pub fn new(links: impl Iterator<Item = (Up, Link)>) -> Self {
         Self {
-            lines: links
-                .map(|(up, down)| Line {
-                    has_joined: false,
-                    up,
-                    down,
-                })
-                .collect(),
+            lines: links.map(|(up, down)| Line { has_joined: false, up, down }).collect(),
             now: 0.0,
         }
     }
@@ -53,9 +47,7 @@ impl Network for Simulated {
     }
 
     fn send_up(&mut self, client: usize, channel: Channel, bytes: &[u8]) {
-        self.lines[client]
-            .up
-            .send(self.now, (channel, bytes.to_vec()));
+        self.lines[client].up.send(self.now, (channel, bytes.to_vec()));
     }
 
     fn send_down(&mut self, client: usize, bytes: &[u8]) {

@@ -61,14 +61,7 @@ fn config() -> ConnectionConfig {
 
 impl Udp {
     pub fn new(links: impl Iterator<Item = (Link, Link)>) -> io::Result<Self> {
-        let relays = links.map(|(up, down)| {
-            Ok(Relay {
-                socket: bind()?,
-                up,
-                down,
-                client: None,
-            })
-        });
+        let relays = links.map(|(up, down)| Ok(Relay { socket: bind()?, up, down, client: None }));
         let relays = relays.collect::<io::Result<Vec<_>>>()?;
         let (socket, key) = (bind()?, generate_random_bytes());
         let server = ServerConfig {
@@ -165,21 +158,15 @@ impl Network for Udp {
         let mut elapsed = Duration::from_secs_f64(now - sent);
         self.server.update(elapsed);
         for relays in self.relays.chunks_mut(RELAYS_PER_READ) {
-            relays
-                .iter_mut()
-                .try_for_each(|relay| relay.pump(self.address, sent, now))?;
-            self.transport
-                .update(std::mem::take(&mut elapsed), &mut self.server)?;
+            relays.iter_mut().try_for_each(|relay| relay.pump(self.address, sent, now))?;
+            self.transport.update(std::mem::take(&mut elapsed), &mut self.server)?;
         }
         while self.server.get_event().is_some() {}
         Ok(())
     }
 
     fn is_connected(&self, client: usize) -> bool {
-        self.relays[client]
-            .client
-            .as_ref()
-            .is_some_and(|(_, client, _)| client.is_connected())
+        self.relays[client].client.as_ref().is_some_and(|(_, client, _)| client.is_connected())
     }
 
     fn is_admitted(&self, client: usize) -> bool {
@@ -193,29 +180,16 @@ impl Network for Udp {
     }
 
     fn send_down(&mut self, client: usize, bytes: &[u8]) {
-        self.server
-            .send_message(client as u64, Channel::Props as u8, bytes.to_vec());
+        self.server.send_message(client as u64, Channel::Props as u8, bytes.to_vec());
     }
 
     fn receive_up(&mut self, client: usize) -> Option<(Channel, Vec<u8>)> {
-        [Channel::Game, Channel::Props]
-            .into_iter()
-            .find_map(|channel| {
-                Some((
-                    channel,
-                    self.server
-                        .receive_message(client as u64, channel as u8)?
-                        .to_vec(),
-                ))
-            })
+        [Channel::Game, Channel::Props].into_iter().find_map(|channel| {
+            Some((channel, self.server.receive_message(client as u64, channel as u8)?.to_vec()))
+        })
     }
 
     fn receive_down(&mut self, client: usize) -> Option<Vec<u8>> {
-        Some(
-            self.relays[client]
-                .client()?
-                .receive_message(Channel::Props as u8)?
-                .to_vec(),
-        )
+        Some(self.relays[client].client()?.receive_message(Channel::Props as u8)?.to_vec())
     }
 }

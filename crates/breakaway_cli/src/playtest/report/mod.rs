@@ -18,11 +18,8 @@ use crate::log::{Entry, Note};
 
 const PAGE: &str = include_str!("page.html");
 const STYLE: &str = include_str!("page.css");
-const SCRIPTS: [&str; 3] = [
-    include_str!("replay.js"),
-    include_str!("map.js"),
-    include_str!("page.js"),
-];
+const SCRIPTS: [&str; 3] =
+    [include_str!("replay.js"), include_str!("map.js"), include_str!("page.js")];
 
 #[derive(Serialize)]
 struct Data<'a> {
@@ -57,11 +54,8 @@ struct PeerData<'a> {
 type LineData<'a> = (f64, Option<usize>, String, Option<&'a str>, Option<u8>);
 
 pub fn write(file: &mut dyn Write, game: &Game, summary: &Summary) -> io::Result<()> {
-    let (stage, level, frames) = (
-        game.stage,
-        &game.stage.level,
-        game.frames.as_deref().unwrap_or_default(),
-    );
+    let (stage, level, frames) =
+        (game.stage, &game.stage.level, game.frames.as_deref().unwrap_or_default());
     let mut first_units = HashMap::new();
     level.sets.iter().fold(0, |first, set| {
         first_units.insert(set.name.as_str(), first);
@@ -78,52 +72,30 @@ pub fn write(file: &mut dyn Write, game: &Game, summary: &Summary) -> io::Result
             .iter()
             .map(|definition| (definition.name.as_str(), definition.max_level()))
             .collect(),
-        sets: level
-            .sets
-            .iter()
-            .map(|set| (set.name.as_str(), set.units.len()))
-            .collect(),
-        units: stage
-            .units()
-            .flat_map(|target| footprint(stage, target))
-            .collect(),
+        sets: level.sets.iter().map(|set| (set.name.as_str(), set.units.len())).collect(),
+        units: stage.units().flat_map(|target| footprint(stage, target)).collect(),
         routes: level
             .routes
             .iter()
-            .map(|route| {
-                route
-                    .points
-                    .iter()
-                    .map(|&[x, _, z]| rounded([x, z]))
-                    .collect()
-            })
+            .map(|route| route.points.iter().map(|&[x, _, z]| rounded([x, z])).collect())
             .collect(),
         walls: stage
             .walls
             .iter()
             .map(|wall| rounded([wall.min[0], wall.min[2], wall.max[0], wall.max[2]]))
             .collect(),
-        peers: game
-            .peers()
-            .map(|peer| peer_data(peer, &first_units))
-            .collect(),
+        peers: game.peers().map(|peer| peer_data(peer, &first_units)).collect(),
         cars: frames
             .iter()
             .map(|frame| {
-                frame
-                    .cars
-                    .iter()
-                    .map(|views| views.map(|pose| pose.map(from_above)))
-                    .collect()
+                frame.cars.iter().map(|views| views.map(|pose| pose.map(from_above))).collect()
             })
             .collect(),
         bytes: frames.iter().map(|frame| frame.bytes.as_slice()).collect(),
     };
     // With no `<` in it, no name can end the block or begin a comment.
     let json = serde_json::to_string(&data)?.replace('<', "\\u003c");
-    let page = PAGE
-        .replace("/* style */", STYLE)
-        .replace("/* script */", &SCRIPTS.join("\n"));
+    let page = PAGE.replace("/* style */", STYLE).replace("/* script */", &SCRIPTS.join("\n"));
     file.write_all(page.replacen("/* data */", &json, 1).as_bytes())
 }
 
@@ -140,33 +112,19 @@ fn peer_data<'a>(peer: &'a Peer, first_units: &HashMap<&str, usize>) -> PeerData
         };
         (line.time, unit, line.entry.to_string(), cause, level)
     });
-    PeerData {
-        name: &peer.name,
-        lines: lines.collect(),
-    }
+    PeerData { name: &peer.name, lines: lines.collect() }
 }
 
 /// The box around a unit's hit boxes from above: x, z, half its length and width, yaw, definition.
 fn footprint(stage: &Stage, target: Target) -> [f32; 6] {
     let boxes = stage.definition(target).hit_boxes_at(0);
-    let (all, placement) = (
-        boxes.iter().fold(boxes[0], |all, one| all.union(one)),
-        stage.placement(target),
-    );
-    let [x, z, yaw] = from_above(Pose::new(
-        placement.transform_point(all.center()),
-        placement.rotation,
-    ));
+    let (all, placement) =
+        (boxes.iter().fold(boxes[0], |all, one| all.union(one)), stage.placement(target));
+    let [x, z, yaw] =
+        from_above(Pose::new(placement.transform_point(all.center()), placement.rotation));
     let [length, width] =
         rounded([0, 2].map(|axis| 0.5 * all.size()[axis] * placement.scale[axis].abs()));
-    [
-        x,
-        z,
-        length,
-        width,
-        yaw,
-        stage.unit(target).definition as f32,
-    ]
+    [x, z, length, width, yaw, stage.unit(target).definition as f32]
 }
 
 fn from_above(pose: Pose) -> [f32; 3] {

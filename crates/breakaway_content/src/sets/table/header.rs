@@ -108,21 +108,12 @@ impl Header {
 
     fn read(file: &TextFile, offset: usize, separator: u8) -> Self {
         let text = &file.text[offset..file.text.floor_char_boundary(offset + LONGEST_HEADER)];
-        let cells = reader(text, separator)
-            .records()
-            .next()
-            .and_then(Result::ok)
-            .unwrap_or_default();
+        let cells =
+            reader(text, separator).records().next().and_then(Result::ok).unwrap_or_default();
         let keys: Vec<String> = cells.iter().map(key).collect();
-        let positions = HEADINGS
-            .map(folded)
-            .map(|heading| keys.iter().position(|key| *key == heading));
-        Self {
-            separator,
-            offset,
-            cells,
-            positions,
-        }
+        let positions =
+            HEADINGS.map(folded).map(|heading| keys.iter().position(|key| *key == heading));
+        Self { separator, offset, cells, positions }
     }
 
     fn required_found(&self) -> usize {
@@ -139,10 +130,7 @@ impl Header {
     fn error(&self, file: &TextFile, cause: Cause) -> LoadError {
         LoadError::new(
             &file.path,
-            Place::Row {
-                row: file.line_and_column(self.offset).0,
-                column: None,
-            },
+            Place::Row { row: file.line_and_column(self.offset).0, column: None },
             cause,
         )
     }
@@ -166,10 +154,8 @@ impl Header {
         };
         for cell in self.unused_cells() {
             let key = key(cell);
-            if let Some(heading) = HEADINGS
-                .into_iter()
-                .filter(is_read)
-                .find(|heading| folded(heading) == key)
+            if let Some(heading) =
+                HEADINGS.into_iter().filter(is_read).find(|heading| folded(heading) == key)
             {
                 return Err(self.error(
                     file,
@@ -178,9 +164,7 @@ impl Header {
                     )),
                 ));
             }
-            let is_angle = ["rot", "angle", "heading"]
-                .iter()
-                .any(|word| key.starts_with(word));
+            let is_angle = ["rot", "angle", "heading"].iter().any(|word| key.starts_with(word));
             let absent = HEADINGS
                 .into_iter()
                 .zip(self.positions)
@@ -194,13 +178,8 @@ impl Header {
                 is_near || is_angle && *heading == Column::Yaw.heading()
             };
             if let Some(heading) = absent.filter(is_read).find(is_meant) {
-                let example = || {
-                    format!(
-                        "{}: `{}` is not `{heading}`",
-                        file.path.display(),
-                        shown(cell)
-                    )
-                };
+                let example =
+                    || format!("{}: `{}` is not `{heading}`", file.path.display(), shown(cell));
                 loading.warn(
                     WarningKind::Skipped,
                     "columns that look meant for placing units were ignored",
@@ -223,9 +202,6 @@ pub fn reader(text: &str, separator: u8) -> Reader<&[u8]> {
 /// A heading without its case and punctuation, or metres as its unit: `X (m)`, `Yaw [degrees]`.
 fn key(cell: &str) -> String {
     let cell = shown(cell.trim()).to_lowercase().replace("\\n", "");
-    let name = cell
-        .strip_suffix("(m)")
-        .or(cell.strip_suffix("[m]"))
-        .unwrap_or(&cell);
+    let name = cell.strip_suffix("(m)").or(cell.strip_suffix("[m]")).unwrap_or(&cell);
     name.chars().filter(|c| c.is_alphanumeric()).collect()
 }

@@ -20,10 +20,7 @@ pub fn link_units(
     if header.position(Column::Links).is_none() {
         return Ok(());
     }
-    let ids = header
-        .position(Column::Id)
-        .map(|_| ids(file, header))
-        .transpose()?;
+    let ids = header.position(Column::Id).map(|_| ids(file, header)).transpose()?;
     let count = units.len() as u32;
     let target = |link: &str| {
         let found = match &ids {
@@ -41,24 +38,16 @@ pub fn link_units(
                     count - 1
                 ),
             };
-            Cause::BadLink {
-                target: shown(link),
-                reason,
-            }
+            Cause::BadLink { target: shown(link), reason }
         })
     };
 
     let mut units = units.iter_mut();
     for_each_row(file, header, |row| {
         let error = |cause| row.error(Some(Column::Links), cause);
-        let links = row
-            .cell(Column::Links)
-            .split([' ', ',', ';', '|'])
-            .filter(|link| !link.is_empty());
-        let mut linked = links
-            .map(target)
-            .collect::<Result<Vec<u32>, _>>()
-            .map_err(error)?;
+        let links =
+            row.cell(Column::Links).split([' ', ',', ';', '|']).filter(|link| !link.is_empty());
+        let mut linked = links.map(target).collect::<Result<Vec<u32>, _>>().map_err(error)?;
         linked.sort_unstable();
         linked.dedup();
         loading.links.spend(linked.len() as u64).map_err(error)?;

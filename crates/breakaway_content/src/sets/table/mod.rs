@@ -34,23 +34,16 @@ pub(crate) fn read_table(
     for_each_row(file, &header, |row| {
         row.check_cells(props)?;
         count += 1;
-        loading
-            .units
-            .spend(1)
-            .map_err(|cause| row.error(None, cause))?;
+        loading.units.spend(1).map_err(|cause| row.error(None, cause))?;
         Column::NUMBERS.iter().try_for_each(|&column| {
-            convention
-                .learn(row.cell(column))
-                .map_err(|cause| row.error(Some(column), cause))
+            convention.learn(row.cell(column)).map_err(|cause| row.error(Some(column), cause))
         })
     })?;
 
     let mut units = Vec::with_capacity(count);
     for_each_row(file, &header, |row| {
         let definition = match row.cell(Column::Kind) {
-            "" => Err(Cause::Invalid(
-                "the cell is empty, and must name a prop".into(),
-            )),
+            "" => Err(Cause::Invalid("the cell is empty, and must name a prop".into())),
             kind => props.find(kind),
         };
         let definition = definition.map_err(|cause| row.error(Some(Column::Kind), cause))?;
@@ -65,10 +58,7 @@ fn placement(row: &Row, convention: &Convention) -> Result<Placement, LoadError>
     let invalid = |column, why: &str| row.error(Some(column), Cause::Invalid(why.to_owned()));
     let optional = |column| match row.cell(column) {
         "" => Ok(None),
-        cell => convention
-            .parse(cell)
-            .map(Some)
-            .map_err(|cause| row.error(Some(column), cause)),
+        cell => convention.parse(cell).map(Some).map_err(|cause| row.error(Some(column), cause)),
     };
     let coordinate = |column| {
         optional(column)?.ok_or_else(|| invalid(column, "the cell is empty, and must be a number"))
@@ -80,22 +70,9 @@ fn placement(row: &Row, convention: &Convention) -> Result<Placement, LoadError>
         }
         scale => Ok(scale.unwrap_or(1.0)),
     };
-    let position = [
-        coordinate(Column::X)?,
-        coordinate(Column::Y)?,
-        coordinate(Column::Z)?,
-    ];
-    let rotation = rotation_from_degrees(
-        angle(Column::Yaw)?,
-        angle(Column::Pitch)?,
-        angle(Column::Roll)?,
-    );
-    let stretch = [
-        scale(Column::ScaleX)?,
-        scale(Column::ScaleY)?,
-        scale(Column::ScaleZ)?,
-    ];
-    Ok(Placement::at(position)
-        .with_rotation(rotation)
-        .with_scale(stretch))
+    let position = [coordinate(Column::X)?, coordinate(Column::Y)?, coordinate(Column::Z)?];
+    let rotation =
+        rotation_from_degrees(angle(Column::Yaw)?, angle(Column::Pitch)?, angle(Column::Roll)?);
+    let stretch = [scale(Column::ScaleX)?, scale(Column::ScaleY)?, scale(Column::ScaleZ)?];
+    Ok(Placement::at(position).with_rotation(rotation).with_scale(stretch))
 }

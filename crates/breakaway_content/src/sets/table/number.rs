@@ -46,11 +46,7 @@ fn evidence(cell: &str) -> Evidence {
     let Some(at) = cell.rfind(['.', ',']) else {
         return Evidence::Nothing;
     };
-    let last = if cell[at..].starts_with('.') {
-        DecimalMark::Point
-    } else {
-        DecimalMark::Comma
-    };
+    let last = if cell[at..].starts_with('.') { DecimalMark::Point } else { DecimalMark::Comma };
     let (before, after) = (&cell[..at], &cell[at + 1..]);
     let whole = before.trim_start_matches(['+', '-', '−', '–', '(']);
     let is_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
@@ -146,16 +142,14 @@ fn value(cell: &str, mark: DecimalMark) -> Option<f64> {
         return Some(value);
     }
     let cell = cell.trim_end_matches('°').trim_end();
-    let negated = cell
-        .strip_prefix(['-', '−', '–'])
-        .or_else(|| cell.strip_prefix('(')?.strip_suffix(')'));
+    let negated =
+        cell.strip_prefix(['-', '−', '–']).or_else(|| cell.strip_prefix('(')?.strip_suffix(')'));
     let unsigned = negated.or(cell.strip_prefix('+')).unwrap_or(cell);
     if unsigned.starts_with(['+', '-']) {
         return None;
     }
-    let (whole, fraction) = unsigned
-        .split_once(mark.character())
-        .map_or((unsigned, None), |(w, f)| (w, Some(f)));
+    let (whole, fraction) =
+        unsigned.split_once(mark.character()).map_or((unsigned, None), |(w, f)| (w, Some(f)));
     let is_grouping =
         |c: char| c == mark.other().character() || c.is_whitespace() || matches!(c, '\'' | '’');
     let mut groups = whole.split(is_grouping);

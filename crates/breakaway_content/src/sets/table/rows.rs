@@ -25,10 +25,7 @@ pub fn for_each_row(
     let text = &file.text[header.offset..];
     let mut cells = StringRecord::new();
     // The reader keeps a word for each cell, so a line of nothing but commas would cost eight times its length.
-    if let Some(line) = text
-        .split('\n')
-        .find(|line| line.len() > MAX_ROW_BYTES as usize)
-    {
+    if let Some(line) = text.split('\n').find(|line| line.len() > MAX_ROW_BYTES as usize) {
         let row = Row {
             file,
             header,
@@ -37,22 +34,14 @@ pub fn for_each_row(
         };
         return Err(row.error(
             None,
-            Cause::PastLimit {
-                what: "bytes in one row".into(),
-                limit: MAX_ROW_BYTES.into(),
-            },
+            Cause::PastLimit { what: "bytes in one row".into(), limit: MAX_ROW_BYTES.into() },
         ));
     }
     let mut reader = reader(text, header.separator);
     loop {
         let offset = header.offset + reader.position().byte() as usize;
         let more = reader.read_record(&mut cells);
-        let row = Row {
-            file,
-            header,
-            cells: &cells,
-            offset,
-        };
+        let row = Row { file, header, cells: &cells, offset };
         if !more.map_err(|error| row.error(None, Cause::Malformed(error.to_string())))? {
             return Ok(());
         }
@@ -68,10 +57,7 @@ pub fn for_each_row(
 impl Row<'_> {
     /// Empty if the table has no such column, or the row stops short of it.
     pub fn cell(&self, column: Column) -> &str {
-        self.header
-            .position(column)
-            .and_then(|at| self.cells.get(at))
-            .map_or("", bare)
+        self.header.position(column).and_then(|at| self.cells.get(at)).map_or("", bare)
     }
 
     pub fn error(&self, column: Option<Column>, cause: Cause) -> LoadError {
@@ -80,10 +66,7 @@ impl Row<'_> {
         let (row, _) = self.file.line_and_column(self.file.text.len() - rest.len());
         LoadError::new(
             &self.file.path,
-            Place::Row {
-                row,
-                column: column.map(|c| c.heading().to_owned()),
-            },
+            Place::Row { row, column: column.map(|c| c.heading().to_owned()) },
             cause,
         )
     }
@@ -91,19 +74,9 @@ impl Row<'_> {
     /// Refuses a row whose cells have slipped, or which has swallowed the rows after it.
     pub fn check_cells(&self, props: &NameIndex) -> Result<(), LoadError> {
         let separator = char::from(self.header.separator);
-        let named = self
-            .header
-            .cells
-            .iter()
-            .rev()
-            .skip_while(|cell| cell.trim().is_empty())
-            .count();
-        if self
-            .cells
-            .iter()
-            .skip(self.header.cells.len())
-            .any(|cell| !cell.trim().is_empty())
-        {
+        let named =
+            self.header.cells.iter().rev().skip_while(|cell| cell.trim().is_empty()).count();
+        if self.cells.iter().skip(self.header.cells.len()).any(|cell| !cell.trim().is_empty()) {
             let advice = match separator {
                 ',' => {
                     "if those are decimal commas, save the table with semicolons or quote the numbers"
@@ -117,18 +90,13 @@ impl Row<'_> {
             return Err(self.error(None, Cause::Ambiguous(why)));
         }
         let is_row = |line: &str| {
-            let kind = self
-                .header
-                .position(Column::Kind)
-                .and_then(|at| line.split(separator).nth(at));
+            let kind =
+                self.header.position(Column::Kind).and_then(|at| line.split(separator).nth(at));
             line.matches(separator).count() >= 3
                 && kind.is_some_and(|kind| props.alike(bare(kind)).is_some())
         };
         if self.cells.as_slice().contains('\n')
-            && self
-                .cells
-                .iter()
-                .any(|cell| cell.lines().skip(1).any(is_row))
+            && self.cells.iter().any(|cell| cell.lines().skip(1).any(is_row))
         {
             let why =
                 "a quote opens in this row and is not closed, so it takes in the rows after it";
@@ -141,21 +109,15 @@ impl Row<'_> {
     fn places_nothing(&self) -> bool {
         let has_number = |column| self.cell(column).contains(|c: char| c.is_ascii_digit());
         self.cell(Column::Kind).is_empty()
-            && ![Column::X, Column::Y, Column::Z]
-                .into_iter()
-                .any(has_number)
+            && ![Column::X, Column::Y, Column::Z].into_iter().any(has_number)
     }
 
     fn is_header(&self) -> bool {
-        [Column::Kind, Column::X, Column::Y, Column::Z]
-            .into_iter()
-            .all(|column| {
-                let heading = self
-                    .header
-                    .position(column)
-                    .map_or("", |at| bare(&self.header.cells[at]));
-                self.cell(column).eq_ignore_ascii_case(heading)
-            })
+        [Column::Kind, Column::X, Column::Y, Column::Z].into_iter().all(|column| {
+            let heading =
+                self.header.position(column).map_or("", |at| bare(&self.header.cells[at]));
+            self.cell(column).eq_ignore_ascii_case(heading)
+        })
     }
 }
 
@@ -163,9 +125,7 @@ impl Row<'_> {
 fn bare(cell: &str) -> &str {
     let cell =
         cell.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}'));
-    let quoted = cell
-        .strip_prefix("=\"")
-        .or(cell.strip_prefix('"'))
-        .and_then(|rest| rest.strip_suffix('"'));
+    let quoted =
+        cell.strip_prefix("=\"").or(cell.strip_prefix('"')).and_then(|rest| rest.strip_suffix('"'));
     quoted.unwrap_or(cell).trim_matches('\'').trim()
 }

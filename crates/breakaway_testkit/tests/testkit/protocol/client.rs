@@ -34,10 +34,7 @@ pub struct Client {
 
 impl Client {
     pub fn new(name: &str, layout: Vec<Unit>) -> Self {
-        let mut client = Self {
-            layout,
-            ..Self::default()
-        };
+        let mut client = Self { layout, ..Self::default() };
         client.message(0).u(64, xxh3_64(name.as_bytes()));
         client
     }
@@ -61,12 +58,7 @@ impl Client {
 
     fn message(&mut self, kind: u64) -> &mut Writer {
         self.messages.push(Writer::default());
-        self.messages
-            .last_mut()
-            .unwrap()
-            .u(1, 1)
-            .u(2, kind)
-            .varint(LOAD)
+        self.messages.last_mut().unwrap().u(1, 1).u(2, kind).varint(LOAD)
     }
 
     pub fn poll(&mut self, time: u64) -> Option<Vec<u8>> {
@@ -76,19 +68,13 @@ impl Client {
         }
         let out = &mut Writer::default();
         match self.session {
-            None => out
-                .u(8, 0)
-                .u(8, b'B'.into())
-                .u(8, b'k'.into())
-                .u(16, 1)
-                .u(32, TOKEN),
+            None => out.u(8, 0).u(8, b'B'.into()).u(8, b'k'.into()).u(16, 1).u(32, TOKEN),
             Some(session) => out.u(8, 3).u(32, session),
         };
         out.varint(time).u(1, self.latest.is_some().into());
         if let Some((latest, span, _)) = self.latest {
             out.varint(latest).varint(0).gamma(span).u(1, 1);
-            out.0
-                .extend((0..span).map(|n| !self.taken.contains(&(latest - 1 - n))));
+            out.0.extend((0..span).map(|n| !self.taken.contains(&(latest - 1 - n))));
         }
         out.varint(self.messages_taken);
         unsent.iter().for_each(|message| out.0.extend(&message.0));
@@ -113,8 +99,7 @@ impl Client {
         }
         let _echo = bits.opt(|bits| (bits.varint(), bits.varint()));
         self.messages_taken = self.messages_taken.max(bits.opt(Bits::varint).unwrap_or(0));
-        self.refusals
-            .extend(bits.list(|bits| (bits.varint(), bits.u(4))));
+        self.refusals.extend(bits.list(|bits| (bits.varint(), bits.u(4))));
         bits.list(|bits| self.take_section(bits, stamp));
         self.latest = self.latest.max(Some((sequence, unresolved, bits.flag())));
         bits.end();
@@ -156,10 +141,7 @@ impl Client {
         let [revision, layout_revision, _save_revision, count] = [(); 4].map(|()| bits.varint());
         let (generation, since, starts_intact) =
             (bits.opt(Bits::varint), bits.varint(), bits.flag());
-        if self
-            .intro
-            .is_none_or(|held| revision > held[0] && epoch >= held[1])
-        {
+        if self.intro.is_none_or(|held| revision > held[0] && epoch >= held[1]) {
             if self
                 .intro
                 .replace([revision, epoch, layout_revision])

@@ -57,11 +57,7 @@ impl<'a> Bits<'a> {
 }
 
 pub fn zigzag(code: u64) -> i64 {
-    if code.is_multiple_of(2) {
-        code as i64 / 2
-    } else {
-        -(code as i64 + 1) / 2
-    }
+    if code.is_multiple_of(2) { code as i64 / 2 } else { -(code as i64 + 1) / 2 }
 }
 
 #[derive(Clone, Default)]
@@ -75,11 +71,7 @@ impl Writer {
 
     pub fn varint(&mut self, value: u64) -> &mut Self {
         self.u(7, value).u(1, (value > 127).into());
-        if value > 127 {
-            self.varint(value >> 7)
-        } else {
-            self
-        }
+        if value > 127 { self.varint(value >> 7) } else { self }
     }
 
     pub fn gamma(&mut self, value: u64) -> &mut Self {

@@ -27,10 +27,7 @@ impl Digest {
     }
 
     pub fn of_bare_units(count: u64, max_level: u8) -> Self {
-        let mut digest = Self::of(&Scene {
-            definitions: [].into(),
-            units: Vec::new(),
-        });
+        let mut digest = Self::of(&Scene { definitions: [].into(), units: Vec::new() });
         add(&mut digest.hashes[0], u32::MAX.into(), max_level.into());
         Self { count, ..digest }
     }
@@ -53,21 +50,12 @@ impl Digest {
                 add(
                     &mut hashes[2],
                     i as u64,
-                    unit.linked_units
-                        .iter()
-                        .fold(1, |v, &to| mix(v) ^ u64::from(to)),
+                    unit.linked_units.iter().fold(1, |v, &to| mix(v) ^ u64::from(to)),
                 );
             }
-            let probe = Placement {
-                position: [0.0; 3],
-                ..unit.placement
-            }
-            .transform_point([1.0, 0.73, 1.31]);
-            for (j, value) in [unit.placement.position, probe]
-                .concat()
-                .into_iter()
-                .enumerate()
-            {
+            let probe = Placement { position: [0.0; 3], ..unit.placement }
+                .transform_point([1.0, 0.73, 1.31]);
+            for (j, value) in [unit.placement.position, probe].concat().into_iter().enumerate() {
                 let term = f64::from(value) * weight(mix(i as u64) >> (10 * j));
                 sums[(i + 5 * j) % 31] += term;
                 sums[31 + i / count.div_ceil(8)] += term;
@@ -77,10 +65,7 @@ impl Digest {
         let noise = (squares / (count / 8).clamp(1, 31) as f64).sqrt() / f64::from(1 << 23);
         let step = (0.005 + 6.0 * noise) / 8.0;
         let weighted = |shift: u32| {
-            (0..)
-                .zip(&corners)
-                .map(|(i, &v)| f64::from(v) * weight(mix(i) >> shift))
-                .sum::<f64>()
+            (0..).zip(&corners).map(|(i, &v)| f64::from(v) * weight(mix(i) >> shift)).sum::<f64>()
         };
         Self {
             count: count as u64,
@@ -101,10 +86,7 @@ impl Digest {
         );
         assert!((self.step / other.step - 1.0).abs() < 1e-6);
         let is_close = |(a, b): (&u16, &u16)| (a.wrapping_sub(*b) as i16).abs() <= 1;
-        assert!(
-            self.placement.iter().zip(&other.placement).all(is_close),
-            "{self:?} {other:?}"
-        );
+        assert!(self.placement.iter().zip(&other.placement).all(is_close), "{self:?} {other:?}");
     }
 }
 
@@ -116,18 +98,11 @@ fn bytes_of(definition: &Definition) -> Vec<u8> {
         least.map(|l| l.speed),
         definition.respawn_after,
     ];
-    let mut bytes = numbers
-        .map(|number| number.unwrap_or(-1.0).to_le_bytes())
-        .concat();
+    let mut bytes = numbers.map(|number| number.unwrap_or(-1.0).to_le_bytes()).concat();
     bytes.push(definition.max_level());
     let is_solid = definition.collision == Collision::Solid;
     bytes.extend(
-        [
-            is_solid,
-            definition.breaks_from_any_body,
-            definition.needs_support,
-        ]
-        .map(u8::from),
+        [is_solid, definition.breaks_from_any_body, definition.needs_support].map(u8::from),
     );
     bytes.extend(
         (0..=definition.max_level()).map(|level| definition.hit_boxes_at(level).len() as u8),
@@ -152,11 +127,9 @@ fn add([plain, weighted]: &mut [u32; 2], index: u64, value: u64) {
 
 fn mix(v: u64) -> u64 {
     let rounds = [(30, 0xbf58476d1ce4e5b9), (27, 0x94d049bb133111eb), (31, 1)];
-    rounds
-        .iter()
-        .fold(v.wrapping_add(0x9e3779b97f4a7c15), |v, &(shift, by)| {
-            (v ^ v >> shift).wrapping_mul(by)
-        })
+    rounds.iter().fold(v.wrapping_add(0x9e3779b97f4a7c15), |v, &(shift, by)| {
+        (v ^ v >> shift).wrapping_mul(by)
+    })
 }
 
 fn weight(bits: u64) -> f64 {

@@ -7,15 +7,10 @@ use super::codes::{Bits, zigzag};
 /// Each unit that the entry tells of, with its level.
 pub fn read_levels(bits: &mut Bits<'_>) -> Vec<(u64, u8)> {
     let (start, length, count) = (bits.varint(), bits.opt(Bits::varint), bits.varint());
-    let mut levels: std::collections::BTreeMap<_, _> = (start..start + length.unwrap_or(0))
-        .map(|unit| (unit, 0))
-        .collect();
+    let mut levels: std::collections::BTreeMap<_, _> =
+        (start..start + length.unwrap_or(0)).map(|unit| (unit, 0)).collect();
     if count > 0 {
-        let mask = if bits.flag() {
-            1 << bits.u(5)
-        } else {
-            bits.u(17)
-        };
+        let mask = if bits.flag() { 1 << bits.u(5) } else { bits.u(17) };
         let palette: Vec<u8> = (0..17).filter(|level| mask >> level & 1 == 1).collect();
         let (gap_shift, length_shift, mut end) = (bits.u(5), bits.opt(|bits| bits.u(5)), start);
         for _ in 0..count {
@@ -25,10 +20,7 @@ pub fn read_levels(bits: &mut Bits<'_>) -> Vec<(u64, u8)> {
             levels.extend((first..end).map(|unit| (unit, level)));
         }
     }
-    levels
-        .into_iter()
-        .filter(|&(_, level)| level != 16)
-        .collect()
+    levels.into_iter().filter(|&(_, level)| level != 16).collect()
 }
 
 pub struct Raise {
@@ -52,36 +44,23 @@ pub fn read_raise(
     let _age = bits
         .opt(|bits| bits.opt(Bits::varint).unwrap_or_else(|| bits.u(10) + 32))
         .unwrap_or_else(|| bits.u(5));
-    let anchor = layout
-        .get(members[0].0 as usize)
-        .map_or([0.0; 3], |unit| unit.placement.position);
+    let anchor = layout.get(members[0].0 as usize).map_or([0.0; 3], |unit| unit.placement.position);
     let impact = read_impact(bits, members[0].1, anchor);
     let (mut namings, mut walked) = (Vec::new(), 0);
     let has_followers = bits.flag();
     while has_followers && let naming @ 0..3 = bits.unary() {
         let unit = if naming == 2 {
-            members[members.len() - 1]
-                .0
-                .strict_add_signed(zigzag(bits.gamma()))
+            members[members.len() - 1].0.strict_add_signed(zigzag(bits.gamma()))
         } else {
-            walked += 1 + if naming == 1 {
-                bits.gamma() as usize + 1
-            } else {
-                0
-            };
-            let mut links = members
-                .iter()
-                .flat_map(|&(unit, _)| &layout[unit as usize].linked_units);
+            walked += 1 + if naming == 1 { bits.gamma() as usize + 1 } else { 0 };
+            let mut links =
+                members.iter().flat_map(|&(unit, _)| &layout[unit as usize].linked_units);
             u64::from(*links.nth(walked - 1).unwrap())
         };
         members.push((unit, level(bits)));
         namings.push(naming);
     }
-    Raise {
-        members,
-        impact,
-        namings,
-    }
+    Raise { members, impact, namings }
 }
 
 fn read_impact(bits: &mut Bits<'_>, level: u8, anchor: [f32; 3]) -> Impact {
@@ -105,11 +84,7 @@ fn read_impact(bits: &mut Bits<'_>, level: u8, anchor: [f32; 3]) -> Impact {
         impact.direction = [x, y, z].map(|axis| axis / x.hypot(y).hypot(z));
     }
     let speed = bits.u(9) as f32;
-    impact.speed = if speed < 256.0 {
-        speed / 4.0
-    } else {
-        64.0 + 4.0 * (speed - 256.0)
-    };
+    impact.speed = if speed < 256.0 { speed / 4.0 } else { 64.0 + 4.0 * (speed - 256.0) };
     let class = bits.u(2) as usize;
     impact.instigator = (class > 0).then(|| bits.u([10, 20, 32][class - 1]) as u32);
     impact

@@ -24,11 +24,7 @@ pub(super) fn edit(bytes: &[u8], script: &mut Script<'_>) -> Vec<u8> {
         };
         bits.splice(old, new);
     }
-    let byte_of = |bits: &[bool]| {
-        bits.iter()
-            .rev()
-            .fold(0, |byte, &bit| byte << 1 | u8::from(bit))
-    };
+    let byte_of = |bits: &[bool]| bits.iter().rev().fold(0, |byte, &bit| byte << 1 | u8::from(bit));
     bits.chunks(8).map(byte_of).collect()
 }
 
@@ -38,10 +34,7 @@ fn bits_of(byte: u8) -> [bool; 8] {
 
 fn noise(script: &mut Script<'_>) -> Vec<bool> {
     let len = script.below(64) as usize;
-    std::iter::repeat_with(|| script.byte())
-        .flat_map(bits_of)
-        .take(len)
-        .collect()
+    std::iter::repeat_with(|| script.byte()).flat_map(bits_of).take(len).collect()
 }
 
 fn near_a_power_of_two(script: &mut Script<'_>) -> u64 {
@@ -50,7 +43,5 @@ fn near_a_power_of_two(script: &mut Script<'_>) -> u64 {
 
 fn varint(value: u64) -> Vec<bool> {
     let groups = std::iter::successors(Some(value), |&rest| (rest >= 128).then_some(rest >> 7));
-    groups
-        .flat_map(|rest| bits_of(rest as u8 & 127 | u8::from(rest >= 128) << 7))
-        .collect()
+    groups.flat_map(|rest| bits_of(rest as u8 & 127 | u8::from(rest >= 128) << 7)).collect()
 }

@@ -30,16 +30,13 @@ impl Game {
             let mut settings = Settings::default();
             settings.connection_seed = Some(seed);
             let mut world = World::with_settings(role, settings).unwrap();
-            SETS.iter()
-                .for_each(|name| load(&mut world, name, (*name != "late").then_some(0)));
+            SETS.iter().for_each(|name| load(&mut world, name, (*name != "late").then_some(0)));
             world
         };
         let mut authority = world(Role::Authority, 1);
         (0..2).for_each(|id| authority.add_client(ClientId(id)).unwrap());
         let fence = authority.find_set("fence").unwrap();
-        authority
-            .break_on_authority(fence, 9, Impact::default())
-            .unwrap();
+        authority.break_on_authority(fence, 9, Impact::default()).unwrap();
         let mut game = Self {
             earlier_save: authority.save_on_authority().unwrap(),
             authority,
@@ -81,9 +78,7 @@ impl Game {
             client.drain_events().for_each(drop);
             while let Some((_, bytes)) = client.poll_datagram() {
                 if from != SUBJECT || remember(&mut self.sent_up, bytes, loss == 1 || loss == 3) {
-                    self.authority
-                        .handle_datagram(Peer::Client(from), bytes)
-                        .unwrap();
+                    self.authority.handle_datagram(Peer::Client(from), bytes).unwrap();
                 }
             }
         }
@@ -93,34 +88,24 @@ impl Game {
     pub(super) fn act(&mut self, script: &mut Script<'_>) {
         let (name, number) = (script.pick(&SETS), u32::from(script.byte()));
         let is_authority = script.below(2) == 0;
-        let world = if is_authority {
-            &mut self.authority
-        } else {
-            &mut self.clients[0]
-        };
+        let world = if is_authority { &mut self.authority } else { &mut self.clients[0] };
         let set = world.find_set(name).unwrap();
         let unit = number % world.units(set).unwrap().unit_count().max(1);
-        let impact = Impact::to_level(1 + number as u8 % 4)
-            .at([2.0, 0.5, 0.0])
-            .by(number << 4);
+        let impact = Impact::to_level(1 + number as u8 % 4).at([2.0, 0.5, 0.0]).by(number << 4);
         // A call may be refused, as for a set that has no units yet.
         let _ = match (script.below(10), is_authority) {
-            (0..3, true) => world
-                .raise_unit_level_on_authority(set, unit, impact)
-                .map(drop),
+            (0..3, true) => world.raise_unit_level_on_authority(set, unit, impact).map(drop),
             (0..3, false) => world.claim_break(set, unit, impact).map(drop),
             (3, true) => world.respawn_all_on_authority(set).map(drop),
             (3, false) => world.reconnect(),
             (4, true) => world.apply_generation(set, number << 24).map(drop),
             (4, false) => world.predict_unit_level(set, unit, impact).map(drop),
-            (5, _) => world
-                .unload_set(set)
-                .map(|()| load(world, name, (number % 3).checked_sub(1))),
+            (5, _) => {
+                world.unload_set(set).map(|()| load(world, name, (number % 3).checked_sub(1)))
+            }
             (6, _) => lay_out(world, set, number % 2),
             (7, _) => world.set_client_budget(SUBJECT, Budget::new(100 << (number % 12), 256)),
-            (8, _) => world
-                .save_on_authority()
-                .map(|save| self.earlier_save = save),
+            (8, _) => world.save_on_authority().map(|save| self.earlier_save = save),
             _ => {
                 self.is_driving = true;
                 Ok(())
@@ -143,9 +128,7 @@ impl Game {
         let state = |world: &World| {
             SETS.map(|name| {
                 let units = world.units(world.find_set(name).unwrap()).unwrap();
-                let levels = units
-                    .damaged_units()
-                    .map(|u| (u, units.confirmed_unit_level(u)));
+                let levels = units.damaged_units().map(|u| (u, units.confirmed_unit_level(u)));
                 (units.generation(), levels.collect::<Vec<_>>())
             })
         };
@@ -176,12 +159,9 @@ fn remember(recent: &mut VecDeque<Vec<u8>>, bytes: &[u8], is_lost: bool) -> bool
 
 fn load(world: &mut World, name: &str, layout: Option<u32>) {
     let rail = Definition::plain_box("rail", [1.0; 3]).breaking_at(60.0, 2.0);
-    let post = rail
-        .clone()
-        .with_stage(Stage::default())
-        .respawning_after(1.0);
+    let post = rail.clone().with_stage(Stage::default()).respawning_after(1.0);
     let set = match name {
-        "tower" => world.add_units(name),
+        "tower" => world.add_bare_units(name),
         "fence" => world.add_prop_set(name, [post, rail]),
         _ => world.add_prop_set(name, [rail.clone(), rail]),
     };

@@ -32,10 +32,7 @@ pub fn run(target: Target, script: &[u8]) -> u32 {
     let (script, mut game, mut taken) = (&mut Script(script), Game::new(), 0);
     while !script.0.is_empty() {
         match script.below(4) {
-            0 => game.frame(
-                script.pick(&[0.016, 0.1, 0.4, 4.0, 0.0]),
-                script.below(8) as u8,
-            ),
+            0 => game.frame(script.pick(&[0.016, 0.1, 0.4, 4.0, 0.0]), script.below(8) as u8),
             1 => game.act(script),
             _ if target == Target::Saves => taken += u32::from(load_altered(&mut game, script)),
             _ => taken += u32::from(deliver_altered(&mut game, target, script)),
@@ -62,11 +59,7 @@ fn deliver_altered(game: &mut Game, target: Target, script: &mut Script<'_>) -> 
 fn load_altered(game: &mut Game, script: &mut Script<'_>) -> bool {
     let world = &mut game.authority;
     let before = world.save_on_authority().unwrap();
-    let source = if script.below(2) == 0 {
-        &before
-    } else {
-        &game.earlier_save
-    };
+    let source = if script.below(2) == 0 { &before } else { &game.earlier_save };
     let mut bytes = edit(&source[..source.len() - 4], script);
     if script.below(16) < 15 {
         bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
@@ -74,9 +67,7 @@ fn load_altered(game: &mut Game, script: &mut Script<'_>) -> bool {
     let is_taken = world.load_on_authority(&bytes).is_ok();
     let after = world.save_on_authority().unwrap();
     if is_taken {
-        world
-            .load_on_authority(&after)
-            .expect("a save that was just made");
+        world.load_on_authority(&after).expect("a save that was just made");
         assert_eq!(world.save_on_authority().unwrap(), after);
     } else {
         assert_eq!(before, after, "a refused save changed the world");

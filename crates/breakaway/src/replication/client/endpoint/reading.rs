@@ -16,10 +16,8 @@ impl ClientSide {
         settings: &Settings,
         world: &mut impl Replicas,
     ) {
-        let (mut inbox, mut state) = (
-            std::mem::take(&mut self.inbox),
-            std::mem::take(&mut self.state),
-        );
+        let (mut inbox, mut state) =
+            (std::mem::take(&mut self.inbox), std::mem::take(&mut self.state));
         self.allowance.begin_update();
         for datagram in inbox.iter() {
             let connection = &mut self.connection;
@@ -38,17 +36,13 @@ impl ClientSide {
                 _ => false,
             };
             // The answer to a stranger draws a `NoSession` if it is this session that has ended.
-            connection.owes_datagram |= is_ours
-                || connection
-                    .last_sent_at
-                    .is_none_or(|at| now >= at + HELLO_EVERY);
+            connection.owes_datagram |=
+                is_ours || connection.last_sent_at.is_none_or(|at| now >= at + HELLO_EVERY);
             if is_ours
                 && !connection.receipts.has(state.header.sequence)
                 && self.take_state(&state, now, settings, world)
             {
-                self.connection
-                    .receipts
-                    .add(&state.header, state.has_more, now);
+                self.connection.receipts.add(&state.header, state.has_more, now);
             }
         }
         inbox.clear();
@@ -81,11 +75,7 @@ impl ClientSide {
             let Some(mirror) = &mut self.mirrors[slot as usize] else {
                 continue;
             };
-            let mut news = News {
-                mirror,
-                world,
-                as_of,
-            };
+            let mut news = News { mirror, world, as_of };
             for entry in &state.entries[entries.clone()] {
                 let named = units_named(entry, &state.runs).min(news.mirror.levels.len() as u32);
                 if !self.allowance.visit(news.mirror, named) {
@@ -93,17 +83,12 @@ impl ClientSide {
                 }
                 match entry {
                     Entry::Digest(digest) => {
-                        news.mirror
-                            .take_digest(*digest, &mut self.connection.outbox, news.world)
+                        news.mirror.take_digest(*digest, &mut self.connection.outbox, news.world)
                     }
                     Entry::Levels { snapshot, runs } => {
                         news.take_levels(snapshot.clone(), &state.runs[runs.clone()])
                     }
-                    Entry::Raise {
-                        age,
-                        impact,
-                        members,
-                    } => {
+                    Entry::Raise { age, impact, members } => {
                         let timing = (*age, age + transit <= millis(settings.fresh_window));
                         is_whole &= news.take_raise(
                             &state.members[members.clone()],
@@ -129,9 +114,7 @@ impl ClientSide {
         let mirror = slot.and_then(|&slot| self.mirrors[slot as usize].as_ref());
         mirror.zip(section.intro).is_none_or(|(mirror, intro)| {
             !mirror.is_news(section.epoch, &intro)
-                || self
-                    .allowance
-                    .visit(mirror, intro.unit_count.max(mirror.levels.len() as u32))
+                || self.allowance.visit(mirror, intro.unit_count.max(mirror.levels.len() as u32))
         })
     }
 
@@ -145,31 +128,15 @@ impl ClientSide {
     ) -> Option<(u32, u32)> {
         let slot = *self.slot_by_load.get(&section.load)?;
         let mirror = self.mirrors[slot as usize].as_ref()?;
-        if let Some(intro) = section
-            .intro
-            .filter(|intro| mirror.is_news(section.epoch, intro))
-        {
+        if let Some(intro) = section.intro.filter(|intro| mirror.is_news(section.epoch, intro)) {
             let early = |slot, count: u32| count.saturating_sub(world.units(slot).unit_count());
-            let has_room = self
-                .allowance
-                .keep_early(early(slot, intro.unit_count), || {
-                    let others = self
-                        .mirrors
-                        .iter()
-                        .flatten()
-                        .filter(|other| other.slot != slot);
-                    others
-                        .map(|other| u64::from(early(other.slot, other.levels.len() as u32)))
-                        .sum()
-                });
+            let has_room = self.allowance.keep_early(early(slot, intro.unit_count), || {
+                let others = self.mirrors.iter().flatten().filter(|other| other.slot != slot);
+                others.map(|other| u64::from(early(other.slot, other.levels.len() as u32))).sum()
+            });
             let mirror = self.mirrors[slot as usize].as_mut()?;
             let was_waiting = mirror.awaited_generation().is_some();
-            mirror.take_intro(
-                (section.epoch, intro),
-                has_room,
-                &mut self.connection.outbox,
-                world,
-            );
+            mirror.take_intro((section.epoch, intro), has_room, &mut self.connection.outbox, world);
             match mirror.awaited_generation() {
                 None => self.waits.set(slot, NEVER),
                 Some(_) if !was_waiting => self.waits.set(slot, report_at),
@@ -177,10 +144,7 @@ impl ClientSide {
             }
         }
         let mirror = self.mirrors[slot as usize].as_ref()?;
-        let since = mirror
-            .intro
-            .filter(|_| mirror.epoch == section.epoch)?
-            .since;
+        let since = mirror.intro.filter(|_| mirror.epoch == section.epoch)?.since;
         let as_of = i32::try_from(stamp.checked_sub(since)? + 1);
         if as_of.is_err() {
             // After 24 days in one epoch the stamps no longer fit, so begin again.
