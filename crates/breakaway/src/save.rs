@@ -1,6 +1,6 @@
 //! The bytes of a save. The format is apart from the wire's, which may change between releases.
 //!
-//! The saves page of the manual gives the layout.
+//! The protocol page of the manual gives the layout.
 
 use crate::error::Error;
 use crate::fingerprint::{Digest, ListHash, SUMS};

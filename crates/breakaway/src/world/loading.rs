@@ -316,7 +316,7 @@ impl World {
     pub(super) fn vacate(&mut self, slot: u32) {
         match &mut self.side {
             Side::Authority(authority) => authority.withdraw(slot),
-            Side::Client(client) => client.unsubscribe(slot, &self.store),
+            Side::Client(client) => client.unsubscribe(slot),
             Side::Preview => {}
         }
         let set = self.store.at_mut(slot);

@@ -13,7 +13,7 @@ fn join_bytes(net: &mut Net, units: &[Unit]) -> u64 {
     net.assert_converged();
     let stats = net.server.world.client_stats(ClientId(index as u64)).unwrap();
     println!("{} down, {} up", stats.bytes_sent, stats.bytes_received);
-    stats.bytes_sent
+    stats.bytes_sent + stats.bytes_received
 }
 
 fn with_broken(units: &[Unit], broken: impl IntoIterator<Item = u32>) -> Net {

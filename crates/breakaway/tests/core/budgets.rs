@@ -33,6 +33,22 @@ fn a_hundred_thousand_breaks_reach_a_slow_joiner_within_its_budget_and_slow_no_o
     net.assert_converged();
 }
 
+#[test]
+fn the_memory_that_a_slow_client_costs_does_not_grow_with_the_breaks_that_wait() {
+    const COUNT: u32 = 400_000;
+    let held = |breaks: u32, clients: usize| {
+        let mut net = Net::of(|role| Solo::bare(role, COUNT, 1), clients);
+        net.server.tune(|settings| settings.budget = Budget::new(8000, 1200));
+        let mut random = fastrand::Rng::with_seed(1);
+        (0..breaks).for_each(|_| _ = net.server.smash(random.u32(..COUNT)));
+        net.run(0.5);
+        assert_eq!(net.server.world.stats().backlog > 0, clients > 0);
+        -allocation_counter::measure(|| drop(net.server)).bytes_current
+    };
+    let [fewer, more] = [100_000, 300_000].map(|breaks| held(breaks, 1) - held(breaks, 0));
+    assert!(fewer < 4_000_000 && more < fewer + 200_000, "{fewer} and {more} bytes");
+}
+
 /// A client with 2,000 bytes a second in the far corner of a field of 40,000, which is half broken.
 fn joining_far_corner() -> Net {
     let units = grid(40_000);

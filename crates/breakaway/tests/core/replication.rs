@@ -50,6 +50,35 @@ fn a_client_knows_when_it_has_not_caught_up() {
 }
 
 #[test]
+fn a_client_that_could_not_follow_a_break_by_its_links_has_not_caught_up() {
+    let mut units = row(3);
+    units[0].linked_units = vec![2];
+    let mut net = Net::new(&[panel()], &units, 1);
+    let set = net.clients[0].set;
+    net.server.smash(0);
+    let linked = net.intercept();
+    net.clients[0].world.set_units(set, &row(3)).unwrap();
+    net.deliver_now(&linked);
+    net.clients[0].world.set_units(set, &units).unwrap();
+    assert_eq!(net.clients[0].shown(), [1, 0, 0]);
+    assert!(!net.clients[0].world.is_caught_up());
+    net.run(0.5);
+    net.assert_converged();
+}
+
+#[test]
+fn a_client_learns_that_breaks_which_waited_for_its_budget_have_lapsed() {
+    let mut net = Net::new(&[panel()], &row(2000), 1);
+    net.server.world.set_client_budget(ClientId(0), Budget::new(100, 256)).unwrap();
+    (0..2000).for_each(|unit| _ = net.server.smash(unit));
+    net.run(0.1);
+    assert!(!net.clients[0].world.is_caught_up());
+    net.server.world.remove_set(net.server.set).unwrap();
+    net.run(5.0);
+    assert!(net.clients[0].world.is_caught_up());
+}
+
+#[test]
 fn a_late_or_repeated_datagram_undoes_nothing() {
     let mut net = Net::new(&[panel()], &row(2), 1);
     net.server.smash(0);

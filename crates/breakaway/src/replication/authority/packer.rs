@@ -28,6 +28,7 @@ const RAISE_BITS: usize = 96;
 pub(super) struct Scratch {
     pub writer: BitWriter,
     runs: RunList,
+    /// The units that a snapshot leaves out, or those of a raise that have links.
     units: Vec<u32>,
 }
 
@@ -57,7 +58,6 @@ pub(super) fn pack(
             .then_some(session.messages_taken),
     };
     header.write(&mut scratch.writer);
-    session.owes_datagram = false;
 
     let limit = if is_probe { 0 } else { bytes as usize * 8 - CLOSING_BITS };
     let mut packer = Packer {
@@ -75,7 +75,9 @@ pub(super) fn pack(
     }
     packer.close_section();
     scratch.writer.flag(false);
-    scratch.writer.flag(!session.owed.is_empty());
+    // What is owed may lapse unsent, and the client must then learn that there is no more.
+    session.owes_datagram = !session.owed.is_empty();
+    scratch.writer.flag(session.owes_datagram);
     session.flow.finish_datagram(now);
 }
 
@@ -201,10 +203,11 @@ impl<'a, S: Source> Packer<'a, S> {
                 Tag::Raise.write(writer);
                 raise::write_first(writer, widths, &first, age, &record.raise.impact);
             })?;
-            self.scratch.units.clear();
             self.take_fresh();
+            let before = self.scratch.writer.len();
             let room = self.followers(index, feed, record);
-            raise::write_end(&mut self.scratch.writer, self.scratch.units.len() > 1);
+            let has_followers = self.scratch.writer.len() > before;
+            raise::write_end(&mut self.scratch.writer, has_followers);
             room?;
         }
         Ok(())
@@ -213,26 +216,31 @@ impl<'a, S: Source> Packer<'a, S> {
     fn followers(&mut self, index: u32, feed: &Feed, first: &Record) -> Result<(), Full> {
         let (source, slot) = (self.source, first.raise.slot);
         let knows_links = self.owed.subscriptions[index as usize].layout_matches == Some(true);
-        let mut walk = LinkWalk::default();
+        let (mut walk, mut last, mut is_first) = (LinkWalk::default(), first.raise.unit, true);
+        self.scratch.units.clear();
         while let Some((_, record)) =
             self.next_fresh().filter(|(_, next)| next.raise.batch == first.raise.batch)
         {
-            let (unit, members) = (record.raise.unit, &self.scratch.units);
+            // Units without links add nothing to the walk, and every search would pass over them.
+            if knows_links && !source.links(slot, last).is_empty() {
+                self.scratch.units.push(last);
+            }
+            let (unit, linking) = (record.raise.unit, &self.scratch.units);
             let mut ahead = walk;
             let links =
-                std::iter::from_fn(|| ahead.next(members, |member| source.links(slot, member)));
-            let reach = if knows_links { raise::MOST_SKIPPED as usize + 1 } else { 0 };
-            let target = match links.take(reach).position(|linked| linked == unit) {
+                std::iter::from_fn(|| ahead.next(linking, |member| source.links(slot, member)));
+            let mut in_reach = links.take(raise::MOST_SKIPPED as usize + 1);
+            let target = match in_reach.position(|linked| linked == unit) {
                 Some(skipped) => {
                     walk = ahead;
                     Target::Link(skipped as u32)
                 }
-                None => Target::Offset(unit as i32 - members[members.len() - 1] as i32),
+                None => Target::Offset(unit as i32 - last as i32),
             };
-            let (member, widths, is_first) =
-                (self.member(feed, record, target), self.widths(slot), members.len() == 1);
+            let (member, widths) = (self.member(feed, record, target), self.widths(slot));
             self.attempt(|writer| raise::write_follower(writer, widths, &member, is_first))?;
             self.take_fresh();
+            (last, is_first) = (unit, false);
         }
         Ok(())
     }
@@ -250,7 +258,6 @@ impl<'a, S: Source> Packer<'a, S> {
 
     fn take_fresh(&mut self) {
         if let Some(fresh) = self.owed.fresh.pop_front() {
-            self.scratch.units.push(fresh.unit);
             self.flow.add_parcel(Parcel::Fresh(fresh));
         }
     }

@@ -27,7 +27,7 @@ pub(super) struct Session {
     pub flow: Flow,
     pub messages_taken: u64,
     pub owes_message_ack: bool,
-    /// After a loss even an empty datagram is owed: it is how the client learns that it has all.
+    /// After a loss or a promise of more, even an empty datagram is owed: it is how the client learns that it has all.
     pub owes_datagram: bool,
     /// The client's latest time, and when it came.
     pub time_to_echo: Option<(Millis, Millis)>,

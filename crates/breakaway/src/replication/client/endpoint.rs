@@ -1,7 +1,5 @@
 //! A client's door to the authority.
 
-mod reading;
-
 use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
@@ -16,7 +14,7 @@ use crate::collections::{Agenda, Inbox};
 use crate::error::Error;
 use crate::events::{ClaimStatus, Problem};
 use crate::ids::Peer;
-use crate::limits::{MAX_DATAGRAM_BYTES, MAX_PENDING_CLAIMS, MAX_SETS};
+use crate::limits::{MAX_DATAGRAM_BYTES, MAX_PENDING_CLAIMS};
 use crate::replication::wire::downstream::{self, Downstream, State};
 use crate::replication::wire::upstream::{Greeting, Header, Message};
 use crate::replication::wire::{BitWriter, PROTOCOL_VERSION, name_hash};
@@ -28,52 +26,47 @@ use crate::units::PredictionId;
 /// What one update takes: more than the authority ever has in flight, twice over.
 const MOST_DATAGRAMS: usize = 1024;
 /// How often a hello is repeated, and a datagram of an unknown session is answered.
-const HELLO_EVERY: Millis = 250;
-/// After this long unanswered, the token jumps, in case the authority takes it for an earlier one.
-const HELLO_PATIENCE: Millis = 10_000;
-const TOKEN_JUMP: u32 = 1024;
-/// How long a claim is remembered, for a refusal to name.
-const CLAIM_MEMORY: Millis = 10_000;
+pub(super) const HELLO_EVERY: Millis = 250;
 
 #[derive(Clone, Copy, Debug)]
-struct Claim {
-    slot: u32,
-    unit: u32,
-    prediction: PredictionId,
-    at: Millis,
+pub(super) struct Claim {
+    pub slot: u32,
+    pub unit: u32,
+    pub prediction: PredictionId,
+    pub at: Millis,
 }
 
 /// What lasts for one session.
 #[derive(Debug, Default)]
-struct Connection {
-    session: Option<u32>,
-    receipts: Receipts,
-    clock: AuthorityClock,
-    outbox: Outbox,
+pub(super) struct Connection {
+    pub session: Option<u32>,
+    pub receipts: Receipts,
+    pub clock: AuthorityClock,
+    pub outbox: Outbox,
     /// By the number of their message.
-    claims: VecDeque<(u64, Claim)>,
-    owes_datagram: bool,
-    last_sent_at: Option<Millis>,
-    first_sent_at: Option<Millis>,
+    pub claims: VecDeque<(u64, Claim)>,
+    pub owes_datagram: bool,
+    pub last_sent_at: Option<Millis>,
+    pub first_sent_at: Option<Millis>,
 }
 
 #[derive(Debug, Default)]
 pub(crate) struct ClientSide {
-    connection: Connection,
-    token: u32,
-    mirrors: Vec<Option<Mirror>>,
-    slot_by_load: FxHashMap<u64, u32>,
+    pub(super) connection: Connection,
+    pub(super) token: u32,
+    pub(super) mirrors: Vec<Option<Mirror>>,
+    pub(super) slot_by_load: FxHashMap<u64, u32>,
     next_load: u64,
     /// Claims on units of which there is no news yet, or of a generation that has yet to come.
-    held_claims: Vec<Claim>,
+    pub(super) held_claims: Vec<Claim>,
     /// When to look whether a set is still waiting.
-    waits: Agenda,
-    allowance: Allowance,
-    stats: Stats,
+    pub(super) waits: Agenda,
+    pub(super) allowance: Allowance,
+    pub(super) stats: Stats,
     other_version: Option<u16>,
-    inbox: Inbox,
-    state: State,
-    raised_units: Vec<u32>,
+    pub(super) inbox: Inbox,
+    pub(super) state: State,
+    pub(super) raised_units: Vec<u32>,
     writer: BitWriter,
 }
 
@@ -125,7 +118,7 @@ impl ClientSide {
             .push(Message::Subscribe { load, name_hash: name_hash(world.name(slot)) });
     }
 
-    pub(crate) fn unsubscribe(&mut self, slot: u32, world: &impl Replicas) {
+    pub(crate) fn unsubscribe(&mut self, slot: u32) {
         let Some(mirror) = self.mirrors.get_mut(slot as usize).and_then(Option::take) else {
             return;
         };
@@ -133,10 +126,6 @@ impl ClientSide {
         self.held_claims.retain(|claim| claim.slot != slot);
         self.connection.claims.retain(|(_, claim)| claim.slot != slot);
         self.connection.outbox.push(Message::Unsubscribe { load: mirror.load });
-        // Streaming while cut off would grow the queue for ever; a new session says only what is loaded.
-        if self.connection.outbox.len() > 3 * MAX_SETS as usize {
-            self.reconnect(world);
-        }
     }
 
     pub(crate) fn layout_changed(&mut self, slot: u32, world: &mut impl Replicas) {
@@ -186,7 +175,7 @@ impl ClientSide {
         }
     }
 
-    fn try_to_send(&mut self, claim: Claim, world: &mut impl Replicas) -> bool {
+    pub(super) fn try_to_send(&mut self, claim: Claim, world: &mut impl Replicas) -> bool {
         let mirror = self.mirrors[claim.slot as usize].as_ref().filter(|mirror| mirror.is_live);
         let Some((mirror, heard_at)) =
             mirror.and_then(|mirror| Some((mirror, mirror.heard_at(claim.unit)?)))
@@ -223,51 +212,6 @@ impl ClientSide {
             }
         }
         Ok(())
-    }
-
-    pub(crate) fn update(&mut self, now: Millis, settings: &Settings, world: &mut impl Replicas) {
-        if !self.inbox.is_empty() {
-            self.read_inbox(now, settings, world);
-        }
-        let mut held = std::mem::take(&mut self.held_claims);
-        held.retain(|&claim| {
-            world.units(claim.slot).is_prediction_live(claim.prediction)
-                && !self.try_to_send(claim, world)
-        });
-        self.held_claims = held;
-        while self
-            .connection
-            .claims
-            .pop_front_if(|(_, claim)| claim.at + CLAIM_MEMORY < now)
-            .is_some()
-        {}
-        while let Some(slot) = self.waits.pop_due(now) {
-            self.report_wait(slot, now + millis(settings.report_wait_after).max(1), world);
-        }
-        if self.connection.session.is_none()
-            && self.connection.first_sent_at.is_some_and(|at| now > at + HELLO_PATIENCE)
-        {
-            self.token = self.token.wrapping_add(TOKEN_JUMP);
-            self.connection.first_sent_at = None;
-        }
-    }
-
-    fn report_wait(&mut self, slot: u32, look_again_at: Millis, world: &mut impl Replicas) {
-        let Some(mirror) = &self.mirrors[slot as usize] else {
-            return;
-        };
-        let has_heard_all =
-            self.connection.receipts.is_complete() && self.connection.outbox.len() == 0;
-        let set = || world.name(slot).to_owned();
-        let problem = match (mirror.intro, mirror.awaited_generation()) {
-            (Some(intro), Some(ours)) => {
-                Problem::GenerationAhead { set: set(), ours, theirs: intro.generation }
-            }
-            (Some(_), None) => return,
-            (None, _) if has_heard_all => Problem::SetUnknownToAuthority { set: set() },
-            (None, _) => return self.waits.set(slot, look_again_at),
-        };
-        world.report(problem);
     }
 
     pub(crate) fn poll_datagram(

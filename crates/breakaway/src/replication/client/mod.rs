@@ -12,6 +12,7 @@ mod news;
 mod outbox;
 mod receipts;
 mod replicas;
+mod updating;
 
 pub(crate) use endpoint::ClientSide;
 pub(crate) use replicas::Replicas;

@@ -18,11 +18,13 @@ pub(super) struct Receipts {
     /// At each place, the highest sequence that has arrived for it.
     arrived: Box<[Option<u64>; WINDOW as usize]>,
     latest: Option<Latest>,
+    /// The highest sequence that came and could not be acted on in full.
+    passed_over: u64,
 }
 
 impl Default for Receipts {
     fn default() -> Self {
-        Self { arrived: Box::new([None; WINDOW as usize]), latest: None }
+        Self { arrived: Box::new([None; WINDOW as usize]), latest: None, passed_over: 0 }
     }
 }
 
@@ -44,6 +46,10 @@ impl Receipts {
         }
     }
 
+    pub(super) fn pass_over(&mut self, sequence: u64) {
+        self.passed_over = self.passed_over.max(sequence);
+    }
+
     pub(super) fn ack(&self, now: Millis) -> Option<Ack> {
         let latest = self.latest?;
         let mut ack = Ack {
@@ -62,6 +68,7 @@ impl Receipts {
     pub(super) fn is_complete(&self) -> bool {
         self.latest.is_some_and(|latest| {
             !latest.has_more
+                && self.passed_over <= latest.sequence
                 && (latest.sequence - latest.unresolved..latest.sequence).all(|s| self.has(s))
         })
     }

@@ -2,11 +2,10 @@
 
 use std::ops::Range;
 
+use super::bits::{BitReader, BitWriter};
+use super::framing::{self, NO_SESSION, PROTOCOL_VERSION, STATE, Stamp, VERSION_NOTICE, WINDOW};
 use super::raise::{self, Member, Widths};
 use super::runs::{self, Run};
-use super::{
-    BitReader, BitWriter, NO_SESSION, PROTOCOL_VERSION, STATE, Stamp, VERSION_NOTICE, WINDOW,
-};
 use crate::events::Refusal;
 use crate::fingerprint::{Digest, ListHash, SUMS};
 use crate::impact::PackedImpact;
@@ -200,7 +199,7 @@ pub(crate) fn read(bytes: &[u8], state: &mut State) -> Option<Downstream> {
     let reader = &mut BitReader::new(bytes);
     let datagram = match reader.bits(8)? {
         VERSION_NOTICE => {
-            return super::read_version(reader)
+            return framing::read_version(reader)
                 .filter(|&v| v != PROTOCOL_VERSION)
                 .map(Downstream::OtherVersion);
         }
@@ -315,5 +314,5 @@ pub(crate) fn write_no_session(writer: &mut BitWriter, session: u32) {
 }
 
 pub(crate) fn write_version_notice(writer: &mut BitWriter) {
-    super::write_version(writer, VERSION_NOTICE);
+    framing::write_version(writer, VERSION_NOTICE);
 }

@@ -2,41 +2,11 @@
 
 mod bits;
 pub(crate) mod downstream;
+mod framing;
 pub(crate) mod raise;
 pub(crate) mod runs;
 pub(crate) mod upstream;
 
-pub(crate) use bits::{BitReader, BitWriter};
-
-/// The version of the protocol. Peers of different versions tell each other so, and share nothing.
-pub const PROTOCOL_VERSION: u16 = 1;
-
-/// The authority's clock in milliseconds. It also ticks between a send and the next change, so that
-/// "changed after this datagram was made" is always "has a later stamp".
-pub(crate) type Stamp = u64;
-
-/// The first byte of a datagram. The first two kinds, up to the version, are the same in every version.
-const HELLO: u64 = 0;
-const VERSION_NOTICE: u64 = 1;
-const STATE: u64 = 2;
-const REPLY: u64 = 3;
-const NO_SESSION: u64 = 4;
-const MAGIC: u64 = u16::from_le_bytes(*b"Bk") as u64;
-
-/// The most datagrams that are in flight to one client, and that one ack covers.
-pub(crate) const WINDOW: u64 = 256;
-
-/// How a set is named on the wire.
-pub(crate) fn name_hash(name: &str) -> u64 {
-    xxhash_rust::xxh3::xxh3_64(name.as_bytes())
-}
-
-fn write_version(writer: &mut BitWriter, kind: u64) {
-    writer.bits(kind, 8);
-    writer.bits(MAGIC, 16);
-    writer.bits(PROTOCOL_VERSION.into(), 16);
-}
-
-fn read_version(reader: &mut BitReader<'_>) -> Option<u16> {
-    (reader.bits(16)? == MAGIC).then_some(reader.bits(16)? as u16)
-}
+pub(crate) use bits::BitWriter;
+pub use framing::PROTOCOL_VERSION;
+pub(crate) use framing::{Stamp, WINDOW, name_hash};

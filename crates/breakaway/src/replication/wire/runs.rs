@@ -74,9 +74,7 @@ impl RunList {
         };
         // Lengths cost at least a bit a run, so they cannot pay unless some runs are long.
         if (extra_units as usize) * 32 < self.runs.len() {
-            return Some(singles.fitted(self, room))
-                .filter(|plan| plan.count > 0)
-                .unwrap_or(singles);
+            return singles.fitted(self, room);
         }
         let len_shift = Some(best_shift(self.runs.iter().map(|run| run.end - run.start - 1), 0));
         let clumps = Plan { gap_shift: best_shift(gaps, 0), len_shift, ..singles };

@@ -1,6 +1,7 @@
 //! From a client to the authority: acks, and a reliable, ordered stream of small messages.
 
-use super::{BitReader, BitWriter, HELLO, PROTOCOL_VERSION, REPLY, Stamp, WINDOW};
+use super::bits::{BitReader, BitWriter};
+use super::framing::{self, HELLO, PROTOCOL_VERSION, REPLY, Stamp, WINDOW};
 use crate::fingerprint::LayoutDifference;
 use crate::limits::MAX_UNITS;
 use crate::time::Millis;
@@ -76,7 +77,7 @@ impl Header {
     pub(crate) fn write(&self, writer: &mut BitWriter) {
         let number = match self.greeting {
             Greeting::Hello(token) => {
-                super::write_version(writer, HELLO);
+                framing::write_version(writer, HELLO);
                 token
             }
             Greeting::Session(session) => {
@@ -201,7 +202,7 @@ pub(crate) enum Upstream {
 pub(crate) fn read(bytes: &[u8], messages: &mut Vec<Message>) -> Option<Upstream> {
     let reader = &mut BitReader::new(bytes);
     let greeting = match reader.bits(8)? {
-        HELLO => match super::read_version(reader)? {
+        HELLO => match framing::read_version(reader)? {
             PROTOCOL_VERSION => Greeting::Hello(reader.word()?),
             other => return Some(Upstream::OtherVersion(other)),
         },

@@ -1,21 +1,74 @@
-//! Acting on the datagrams that wait for an update.
+//! A client's update: acting on the datagrams that wait for it, and on what has fallen due.
 
-use super::{ClientSide, HELLO_EVERY};
-use crate::events::{ClaimStatus, Refusal};
-use crate::replication::client::allowance::units_named;
-use crate::replication::client::news::News;
-use crate::replication::client::replicas::Replicas;
+use super::allowance::units_named;
+use super::endpoint::{ClientSide, HELLO_EVERY};
+use super::news::News;
+use super::replicas::Replicas;
+use crate::events::{ClaimStatus, Problem, Refusal};
+use crate::limits::MAX_SETS;
 use crate::replication::wire::downstream::{self, Downstream, Entry, SectionHeader, State};
 use crate::settings::Settings;
 use crate::time::{Millis, NEVER, millis};
 
+/// After this long unanswered, the token jumps, in case the authority takes it for an earlier one.
+const HELLO_PATIENCE: Millis = 10_000;
+const TOKEN_JUMP: u32 = 1024;
+/// How long a claim is remembered, for a refusal to name.
+const CLAIM_MEMORY: Millis = 10_000;
+/// With an authority that takes no messages, streaming and layouts would grow the outbox for ever.
+/// Past this many, a new session says only what is loaded.
+const MOST_MESSAGES: usize = 3 * MAX_SETS as usize;
+
 impl ClientSide {
-    pub(super) fn read_inbox(
-        &mut self,
-        now: Millis,
-        settings: &Settings,
-        world: &mut impl Replicas,
-    ) {
+    pub(crate) fn update(&mut self, now: Millis, settings: &Settings, world: &mut impl Replicas) {
+        if !self.inbox.is_empty() {
+            self.read_inbox(now, settings, world);
+        }
+        if self.connection.outbox.len() > MOST_MESSAGES {
+            self.reconnect(world);
+        }
+        let mut held = std::mem::take(&mut self.held_claims);
+        held.retain(|&claim| {
+            world.units(claim.slot).is_prediction_live(claim.prediction)
+                && !self.try_to_send(claim, world)
+        });
+        self.held_claims = held;
+        while self
+            .connection
+            .claims
+            .pop_front_if(|(_, claim)| claim.at + CLAIM_MEMORY < now)
+            .is_some()
+        {}
+        while let Some(slot) = self.waits.pop_due(now) {
+            self.report_wait(slot, now + millis(settings.report_wait_after).max(1), world);
+        }
+        if self.connection.session.is_none()
+            && self.connection.first_sent_at.is_some_and(|at| now > at + HELLO_PATIENCE)
+        {
+            self.token = self.token.wrapping_add(TOKEN_JUMP);
+            self.connection.first_sent_at = None;
+        }
+    }
+
+    fn report_wait(&mut self, slot: u32, look_again_at: Millis, world: &mut impl Replicas) {
+        let Some(mirror) = &self.mirrors[slot as usize] else {
+            return;
+        };
+        let has_heard_all =
+            self.connection.receipts.is_complete() && self.connection.outbox.len() == 0;
+        let set = || world.name(slot).to_owned();
+        let problem = match (mirror.intro, mirror.awaited_generation()) {
+            (Some(intro), Some(ours)) => {
+                Problem::GenerationAhead { set: set(), ours, theirs: intro.generation }
+            }
+            (Some(_), None) => return,
+            (None, _) if has_heard_all => Problem::SetUnknownToAuthority { set: set() },
+            (None, _) => return self.waits.set(slot, look_again_at),
+        };
+        world.report(problem);
+    }
+
+    fn read_inbox(&mut self, now: Millis, settings: &Settings, world: &mut impl Replicas) {
         let (mut inbox, mut state) =
             (std::mem::take(&mut self.inbox), std::mem::take(&mut self.state));
         self.allowance.begin_update();
@@ -38,11 +91,13 @@ impl ClientSide {
             // The answer to a stranger draws a `NoSession` if it is this session that has ended.
             connection.owes_datagram |=
                 is_ours || connection.last_sent_at.is_none_or(|at| now >= at + HELLO_EVERY);
-            if is_ours
-                && !connection.receipts.has(state.header.sequence)
-                && self.take_state(&state, now, settings, world)
-            {
+            if !is_ours || connection.receipts.has(state.header.sequence) {
+                continue;
+            }
+            if self.take_state(&state, now, settings, world) {
                 self.connection.receipts.add(&state.header, state.has_more, now);
+            } else {
+                self.connection.receipts.pass_over(state.header.sequence);
             }
         }
         inbox.clear();
