@@ -79,13 +79,18 @@ impl SetHistory {
     fn record(&mut self, moment: Moment, view: Option<&SetView>) {
         let structure = view.and_then(|view| view.layout.as_ref()).map(|layout| layout.structure);
         let is_new = value_at(&self.structures, moment) != structure;
+        // What happened while the set was unloaded may have happened as soon as it was.
+        let earliest = match self.structures.last() {
+            Some(&(unloaded_at, None)) => unloaded_at,
+            _ => moment,
+        };
         if is_new {
             self.structures.push((moment, structure));
         }
         let Some(view) = view else { return };
         let before = std::mem::replace(&mut self.generation, view.generation);
         if before.is_some() && before != view.generation {
-            self.reset_at = moment;
+            self.reset_at = earliest;
         }
         if self.units.len() < view.confirmed.len() {
             self.units.resize(view.confirmed.len(), UnitHistory::default());

@@ -15,4 +15,5 @@ pub(crate) use budget::Meter;
 pub(crate) use claims::Ledger;
 pub(crate) use following::Follower;
 pub(crate) use history::{History, Moment};
+pub(crate) use set_view::max_level;
 pub use world::WorldChecker;

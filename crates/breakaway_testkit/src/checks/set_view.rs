@@ -135,7 +135,7 @@ impl SetView {
     }
 }
 
-pub(super) fn max_level(world: &World, set: SetId, unit: u32) -> u8 {
+pub(crate) fn max_level(world: &World, set: SetId, unit: u32) -> u8 {
     let of_set = || world.units(set).map_or(0, Units::max_level);
     definition_of(world, set, unit).map_or_else(of_set, Definition::max_level)
 }

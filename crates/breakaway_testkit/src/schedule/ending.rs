@@ -76,7 +76,8 @@ impl Game<'_> {
                 let next = self.round.wrapping_add(2);
                 self.call(
                     Peer::Authority,
-                    format_args!("generation {next} of {name}"),
+                    "apply_generation",
+                    format_args!("{next} to {name}"),
                     |world, _| world.apply_generation(set, next),
                 )?;
                 has_mended = true;
@@ -118,12 +119,16 @@ impl Game<'_> {
 
     /// The clients on which it plays, unless there is no unit to break.
     fn break_anew(&mut self) -> Result<Option<Vec<Peer>>, Violation> {
-        let has_broken =
-            self.call(Peer::Authority, format_args!("break tower 0 anew"), |world, _| {
+        let has_broken = self.call(
+            Peer::Authority,
+            "break_on_authority",
+            format_args!("tower 0 anew"),
+            |world, _| {
                 let set = world.find_set("tower").ok_or(Error::StaleSet)?;
                 world.respawn_unit_on_authority(set, 0)?;
                 world.break_on_authority(set, 0, Impact::default().by(MARK))
-            })?;
+            },
+        )?;
         self.cluster.run(0.05)?;
         let is_it = |event: &Event| {
             matches!(event, Event::UnitLevelChanged(change)

@@ -31,7 +31,6 @@ pub(super) struct Game<'t> {
     pub round: u32,
     /// Each save, with the state of the sets that were laid out then.
     pub saves: Vec<(Vec<u8>, BTreeMap<String, State>)>,
-
     pub has_hooks: bool,
     trace: &'t mut dyn FnMut(Arguments<'_>),
 }
@@ -61,7 +60,6 @@ impl<'t> Game<'t> {
             cars: BTreeMap::new(),
             ever_had_a_body: BTreeSet::new(),
             saves: Vec::new(),
-
             has_hooks: false,
             trace,
         })
@@ -71,13 +69,21 @@ impl<'t> Game<'t> {
         (self.trace)(format_args!("{:8.3} {what}", self.cluster.now()));
     }
 
-    /// Makes a call that may be refused, as for a set that is not laid out.
+    /// Tells of something that was done to the cluster, and counts it.
+    pub(super) fn note(&mut self, kind: &'static str, detail: Arguments<'_>) {
+        self.tally.count(kind);
+        self.say(format_args!("{kind} {detail}"));
+    }
+
+    /// Makes a call that may be refused, as for a set that is not laid out. It counts if it is taken.
     pub(super) fn call<T: Debug>(
         &mut self,
         peer: Peer,
-        what: Arguments<'_>,
+        kind: &'static str,
+        detail: Arguments<'_>,
         call: impl FnOnce(&mut World, &Content) -> Result<T, Error>,
     ) -> Result<Option<T>, Violation> {
+        let what = format_args!("{kind} {detail}");
         self.say(format_args!("{peer:?}: {what}"));
         let before = self.cluster.world(peer).revision();
         let result = self.cluster.call(peer, |world| call(world, &self.content))?;
@@ -88,6 +94,7 @@ impl<'t> Game<'t> {
             Calls,
             "{what} on {peer:?} gave {result:?} and changed the world"
         );
+        self.tally.count(if result.is_ok() { kind } else { "refused_call" });
         self.take_events().map(|()| result.ok())
     }
 
@@ -95,18 +102,19 @@ impl<'t> Game<'t> {
     pub(super) fn call_on_authority<T: Debug>(
         &mut self,
         name: &str,
-        what: Arguments<'_>,
+        kind: &'static str,
+        detail: Arguments<'_>,
         call: impl FnOnce(&mut World, SetId) -> Result<T, Error>,
     ) -> Outcome {
         let peer = if self.rng.u8(..16) == 0 { self.peer() } else { Peer::Authority };
         let Some(set) = self.cluster.world(peer).find_set(name) else {
             return Ok(());
         };
-        let is_taken = self.call(peer, what, |world, _| call(world, set))?.is_some();
+        let is_taken = self.call(peer, kind, detail, |world, _| call(world, set))?.is_some();
         ensure!(
             !is_taken || self.cluster.world(peer).role() == Role::Authority,
             Calls,
-            "{peer:?} was allowed {what}"
+            "{peer:?} was allowed {kind} {detail}"
         );
         Ok(())
     }
@@ -115,7 +123,7 @@ impl<'t> Game<'t> {
         let now = self.cluster.now();
         for (peer, event) in self.cluster.drain_events() {
             (self.trace)(format_args!("{now:8.3}     {peer:?}: {event:?}"));
-            self.tally.count(peer, &event);
+            self.tally.count_event(peer, &event);
             if let Event::UnitsRaised(raised) = event
                 && let RaiseSource::Claim(client) = raised.source
             {

@@ -12,7 +12,7 @@ impl Game<'_> {
         if self.cluster.clients().count() < MOST_CLIENTS
             && let Ok(client) = self.cluster.add_client(conditions)
         {
-            self.say(format_args!("{client} joins with {conditions:?}"));
+            self.note("add_client", format_args!("{client} with {conditions:?}"));
             self.load_all(Peer::Client(client))?;
         }
         Ok(())
@@ -20,14 +20,14 @@ impl Game<'_> {
 
     pub(super) fn change_conditions(&mut self) -> Outcome {
         let (client, up, down) = (self.client(), self.conditions(), self.conditions());
-        self.say(format_args!("{client} has {up:?} up and {down:?} down"));
+        self.note("set_conditions", format_args!("of {client}: {up:?} up, {down:?} down"));
         self.cluster.set_conditions(client, up, down);
         Ok(())
     }
 
     pub(super) fn cut_or_heal(&mut self) -> Outcome {
         let (client, is_cut) = (self.client(), self.rng.u8(..3) == 0);
-        self.say(format_args!("{client} is cut off: {is_cut}"));
+        self.note(if is_cut { "cut" } else { "heal" }, format_args!("{client}"));
         if is_cut {
             self.cluster.cut(client)
         } else {
@@ -38,27 +38,27 @@ impl Game<'_> {
 
     pub(super) fn reconnect(&mut self) -> Outcome {
         let peer = self.peer();
-        self.call(peer, format_args!("reconnect"), |world, _| world.reconnect()).map(drop)
+        self.call(peer, "reconnect", format_args!(""), |world, _| world.reconnect()).map(drop)
     }
 
     pub(super) fn drop_or_readmit(&mut self) -> Outcome {
         let client = self.client();
         if self.rng.u8(..4) == 0 {
             return self
-                .call(Peer::Authority, format_args!("drop {client}"), |world, _| {
+                .call(Peer::Authority, "remove_client", format_args!("{client}"), |world, _| {
                     world.remove_client(client)
                 })
                 .map(drop);
         }
         let result = self.cluster.readmit(client);
-        self.say(format_args!("readmit {client}: {result:?}"));
+        self.note("readmit", format_args!("{client}: {result:?}"));
         Ok(())
     }
 
     /// A new authority may load a save before or after its sets.
     pub(super) fn restart(&mut self) -> Outcome {
         let (peer, order) = (self.peer(), self.rng.u8(..3));
-        self.say(format_args!("{peer:?}: restart"));
+        self.note("restart", format_args!("{peer:?}"));
         self.cluster.restart(peer).map_err(refused)?;
         self.layouts.retain(|&(other, _), _| other != peer);
         for turn in 0..2 {
@@ -97,7 +97,10 @@ impl Game<'_> {
     }
 
     fn take_role(&mut self, peer: Peer, role: Role) -> Outcome {
-        self.call(peer, format_args!("become {role:?}"), |world, _| {
+        if self.cluster.world(peer).role() == role {
+            return Ok(());
+        }
+        self.call(peer, "set_role", format_args!("{role:?}"), |world, _| {
             world.set_role(role);
             Ok(())
         })
@@ -111,9 +114,11 @@ impl Game<'_> {
             self.pick(&[256, 300, 16_384]),
         );
         let result = self.cluster.set_budget(client, budget);
+        self.note("set_budget", format_args!("of {client} to {budget:?}: {result:?}"));
         self.call(
             Peer::Authority,
-            format_args!("{client} gets {budget:?}: {result:?}"),
+            "set_client_viewpoint",
+            format_args!("{point:?} of {client}"),
             |world, _| world.set_client_viewpoint(client, point),
         )
         .map(drop)
@@ -121,7 +126,7 @@ impl Game<'_> {
 
     pub(super) fn stall(&mut self) -> Outcome {
         let (peer, is_stalled) = (self.peer(), self.rng.u8(..3) == 0);
-        self.say(format_args!("{peer:?}: stalled: {is_stalled}"));
+        self.note(if is_stalled { "stall" } else { "wake" }, format_args!("{peer:?}"));
         self.cluster.set_stalled(peer, is_stalled);
         Ok(())
     }
@@ -129,15 +134,14 @@ impl Game<'_> {
     /// The longest jump is past what the protocol counts in 32 bits.
     pub(super) fn jump_clock(&mut self) -> Outcome {
         let (peer, seconds) = (self.peer(), self.pick(&[-5.0, 0.5, 3.0, 20.0, 3e6]));
-        self.say(format_args!("{peer:?}: the clock jumps {seconds} s"));
+        self.note("jump_clock", format_args!("of {peer:?} by {seconds} s"));
         self.cluster.jump_clock(peer, seconds);
-
         Ok(())
     }
 
     pub(super) fn flush(&mut self) -> Outcome {
         let peer = self.peer();
-        self.say(format_args!("{peer:?}: flush"));
+        self.note("flush", format_args!("{peer:?}"));
         self.cluster.flush(peer)
     }
 }

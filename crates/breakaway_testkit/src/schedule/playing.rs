@@ -2,7 +2,7 @@
 
 use breakaway::{ClientBody, Peer, Step};
 
-use super::game::{Game, Outcome};
+use super::game::{Game, Outcome, refused};
 
 type Action<'t> = fn(&mut Game<'t>) -> Outcome;
 
@@ -78,7 +78,10 @@ impl<'t> Game<'t> {
                 world.wake_any_body_check(&mut vec![*car]);
                 world.after_physics_step(step, &mut vec![*car]).map(drop)
             })?;
-            swept.map_err(super::game::refused)?;
+            swept.map_err(refused)?;
+            if is_replay {
+                self.tally.count("begin_replay");
+            }
             match peer {
                 Peer::Authority => self.cluster.bodies_mut(peer).push(*car),
                 Peer::Client(client) => {

@@ -4,6 +4,7 @@ use breakaway::{Peer, Pose, Role};
 
 use super::content::{Groups, LAYOUTS, SETS, draw};
 use super::game::{Game, Outcome, state_of};
+use crate::checks::max_level;
 use crate::violation::ensure;
 
 impl Game<'_> {
@@ -14,7 +15,7 @@ impl Game<'_> {
     fn add(&mut self, peer: Peer, name: &'static str) -> Outcome {
         let is_drawn = self.rng.u8(..3) == 0;
         self.layouts.remove(&(peer, name));
-        self.call(peer, format_args!("add {name}"), |world, content| {
+        self.call(peer, "add_set", format_args!("{name}"), |world, content| {
             content.add(world, name, is_drawn)
         })
         .map(drop)
@@ -30,7 +31,7 @@ impl Game<'_> {
         };
         let before = state_of(self.cluster.world(peer), name);
         let is_taken =
-            self.call(peer, format_args!("layout {layout} of {name}"), |world, content| {
+            self.call(peer, "lay_out", format_args!("{name} as {layout}"), |world, content| {
                 content.lay_out(world, set, layout)
             })?;
         ensure!(is_taken.is_some(), Calls, "{peer:?} refused layout {layout} of `{name}`");
@@ -59,9 +60,13 @@ impl Game<'_> {
         };
         let (layout, is_removed) = (self.layouts.remove(&(peer, name)), self.rng.u8(..4) == 0);
         if is_removed {
-            self.call(peer, format_args!("remove {name}"), |world, _| world.remove_set(set))?;
+            self.call(peer, "remove_set", format_args!("{name}"), |world, _| {
+                world.remove_set(set)
+            })?;
         } else {
-            self.call(peer, format_args!("unload {name}"), |world, _| world.unload_set(set))?;
+            self.call(peer, "unload_set", format_args!("{name}"), |world, _| {
+                world.unload_set(set)
+            })?;
         }
         if let Some(layout) = layout.filter(|_| self.rng.bool()) {
             self.lay_out(peer, name, layout)?;
@@ -82,9 +87,12 @@ impl Game<'_> {
         self.has_hooks = true;
         for peer in self.cluster.peers() {
             if let Some(set) = self.cluster.world(peer).find_set(name) {
-                self.call(peer, format_args!("gather {name} by {size}"), |world, _| {
-                    world.set_hooks(set, Groups { size, asked: 0 })
-                })?;
+                self.call(
+                    peer,
+                    "set_hooks",
+                    format_args!("to gather {name} by {size}"),
+                    |world, _| world.set_hooks(set, Groups { size, asked: 0 }),
+                )?;
             }
         }
         Ok(())
@@ -96,7 +104,8 @@ impl Game<'_> {
             return Ok(());
         };
         let offset = [self.rng.f32(), 0.0, self.rng.f32()];
-        self.call(peer, format_args!("move or draw {name}"), |world, _| match choice {
+        let kind = ["move_set", "shift_origin", "set_instance_slots"][usize::from(choice)];
+        self.call(peer, kind, format_args!("{name}"), |world, _| match choice {
             0 => world.move_set(set, Pose::at(offset).with_yaw(offset[0])),
             1 => world.shift_origin(offset),
             _ => draw(world, set),
@@ -110,7 +119,7 @@ impl Game<'_> {
             SETS.into_iter().filter_map(|name| Some((name.to_owned(), state_of(world, name)?)));
         self.saves.extend(world.save_on_authority().map(|bytes| (bytes, states.collect())));
         let count = self.saves.len();
-        self.say(format_args!("save; there are {count}"));
+        self.note("save_on_authority", format_args!("makes {count}"));
         Ok(())
     }
 
@@ -120,10 +129,12 @@ impl Game<'_> {
         }
         let index = self.rng.usize(..self.saves.len());
         let (bytes, states) = self.saves[index].clone();
-        let report =
-            self.call(Peer::Authority, format_args!("load save {index}"), |world, _| {
-                world.load_on_authority(&bytes)
-            })?;
+        let report = self.call(
+            Peer::Authority,
+            "load_on_authority",
+            format_args!("{index}"),
+            |world, _| world.load_on_authority(&bytes),
+        )?;
         let world = self.cluster.world(Peer::Authority);
         ensure!(
             report.is_some() == (world.role() == Role::Authority),
@@ -131,9 +142,14 @@ impl Game<'_> {
             "loading a save gave {report:?}"
         );
         for name in report.into_iter().flat_map(|report| report.loaded) {
-            if let Some((found, saved)) = state_of(world, &name).zip(states.get(&name)) {
+            if let Some(set) = world.find_set(&name)
+                && let Some((found, saved)) = state_of(world, &name).zip(states.get(&name))
+            {
+                // A definition may have lost a stage since.
+                let fitted =
+                    |&(unit, level): &(u32, u8)| (unit, level.min(max_level(world, set, unit)));
                 ensure!(
-                    found == *saved,
+                    found == (saved.0, saved.1.iter().map(fitted).collect()),
                     Calls,
                     "`{name}` was saved as {saved:?} and loaded as {found:?}"
                 );

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use breakaway::{ClaimStatus, Event, Peer, Problem, RaiseSource, Refusal};
 
-/// How often each kind of event came, by a name such as `"caught_up"` or `"claim_stale"`.
+/// How often each kind of call was taken, and each fault and event came, by a name such as
+/// `"claim_break"`, `"cut"` or `"caught_up"`. The names are for reading, and may change.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Tally(BTreeMap<&'static str, u64>);
 
@@ -19,7 +20,11 @@ impl Tally {
         other.counts().for_each(|(kind, count)| *self.0.entry(kind).or_default() += count);
     }
 
-    pub(super) fn count(&mut self, peer: Peer, event: &Event) {
+    pub(super) fn count(&mut self, kind: &'static str) {
+        *self.0.entry(kind).or_default() += 1;
+    }
+
+    pub(super) fn count_event(&mut self, peer: Peer, event: &Event) {
         let kind = match event {
             Event::UnitLevelChanged(change) if peer != Peer::Authority => change.cause.as_str(),
             Event::UnitsRaised(raised) => match raised.source {
@@ -33,14 +38,19 @@ impl Tally {
                 ClaimStatus::AlreadyBroken => "claim_already_broken",
                 ClaimStatus::Refused(Refusal::Stale) => "claim_stale",
                 ClaimStatus::Refused(Refusal::Vetoed) => "claim_vetoed",
-                ClaimStatus::Refused(_) => "claim_otherwise_refused",
+                ClaimStatus::Refused(Refusal::NoBody) => "claim_no_body",
+                ClaimStatus::Refused(Refusal::TooFar) => "claim_too_far",
+                ClaimStatus::Refused(Refusal::TooSlow) => "claim_too_slow",
+                ClaimStatus::Refused(Refusal::TooLight) => "claim_too_light",
+                ClaimStatus::Refused(Refusal::RateLimited) => "claim_rate_limited",
                 _ => return,
             },
             Event::Problem(Problem::LayoutMismatch { .. }) => "layout_mismatch",
             Event::Problem(Problem::GenerationAhead { .. }) => "generation_ahead",
             Event::Problem(Problem::SaveSkipped { .. }) => "save_skipped",
+            Event::Problem(Problem::SetUnknownToAuthority { .. }) => "set_unknown_to_authority",
             _ => return,
         };
-        *self.0.entry(kind).or_default() += 1;
+        self.count(kind);
     }
 }

@@ -1,7 +1,8 @@
 //! Actions that raise, predict and restore units.
 
-use breakaway::{Hit, Impact, Peer, RadialHit};
+use breakaway::{Hit, Impact, Peer, RadialHit, World};
 
+use super::content::Content;
 use super::game::{Game, Outcome};
 use crate::scenes;
 
@@ -10,27 +11,33 @@ impl Game<'_> {
         let (name, unit, impact) = (self.name(), self.unit(), self.impact());
         self.call_on_authority(
             name,
-            format_args!("raise {name} {unit} to {}", impact.level),
+            "raise_unit_level_on_authority",
+            format_args!("{name} {unit} to {}", impact.level),
             |world, set| world.raise_unit_level_on_authority(set, unit, impact),
         )
     }
 
     pub(super) fn raise_many(&mut self) -> Outcome {
         let (name, share, mut rng) = (self.name(), self.pick(&[0.1, 0.5, 1.0]), self.rng.fork());
-        self.call_on_authority(name, format_args!("raise {share} of {name}"), |world, set| {
-            for unit in 0..world.units(set)?.unit_count() {
-                if rng.f32() < share {
-                    world.raise_unit_level_on_authority(
-                        set,
-                        unit,
-                        Impact::to_level(rng.u8(1..16)),
-                    )?;
+        self.call_on_authority(
+            name,
+            "raise_many",
+            format_args!("{share} of {name}"),
+            |world, set| {
+                for unit in 0..world.units(set)?.unit_count() {
+                    if rng.f32() < share {
+                        world.raise_unit_level_on_authority(
+                            set,
+                            unit,
+                            Impact::to_level(rng.u8(1..16)),
+                        )?;
+                    }
                 }
-            }
-            world
-                .respawn_unit_on_authority(set, 0)
-                .or_else(|_| world.respawn_all_on_authority(set).map(|count| count > 0))
-        })
+                world
+                    .respawn_unit_on_authority(set, 0)
+                    .or_else(|_| world.respawn_all_on_authority(set).map(|count| count > 0))
+            },
+        )
     }
 
     pub(super) fn hit(&mut self) -> Outcome {
@@ -38,25 +45,31 @@ impl Game<'_> {
         let hit = Hit::new(self.pick(&["bullet", "bullet", "fist"]), self.pick(&[1.0, 1.0, 9.0]))
             .with_impact(self.impact());
         if let Some(set) = self.cluster.world(peer).find_set(name) {
-            self.call(peer, format_args!("predict a hit on {name} {unit}"), |world, _| {
+            self.call(peer, "predict_hit", format_args!("{name} {unit}"), |world, _| {
                 world.predict_hit(set, unit, &hit)
             })?;
         }
-        self.call_on_authority(name, format_args!("hit {name} {unit}"), |world, set| {
-            world.apply_hit_on_authority(set, unit, &hit)
-        })
+        self.call_on_authority(
+            name,
+            "apply_hit_on_authority",
+            format_args!("{name} {unit}"),
+            |world, set| world.apply_hit_on_authority(set, unit, &hit),
+        )
     }
 
     pub(super) fn blast(&mut self) -> Outcome {
         let (peer, center) = (self.peer(), [self.rng.f32() * 8.0, 0.0, 0.0]);
         let blast =
             RadialHit::new("bullet", 10.0, center, self.pick(&[1.0, 6.0, 40.0])).fading_to(0.2);
-        self.call(peer, format_args!("predict a blast"), |world, _| {
+        self.call(peer, "predict_radial_hit", format_args!("{blast:?}"), |world, _| {
             world.predict_radial_hit(&blast)
         })?;
-        self.call_on_authority("fence", format_args!("blast"), |world, _| {
-            world.apply_radial_hit_on_authority(&blast)
-        })
+        self.call_on_authority(
+            "fence",
+            "apply_radial_hit_on_authority",
+            format_args!("{blast:?}"),
+            |world, _| world.apply_radial_hit_on_authority(&blast),
+        )
     }
 
     pub(super) fn predict(&mut self) -> Outcome {
@@ -64,7 +77,8 @@ impl Game<'_> {
         let Some(set) = self.cluster.world(peer).find_set(name) else {
             return Ok(());
         };
-        self.call(peer, format_args!("predict {name} {unit} at {}", impact.level), |world, _| {
+        let kind = if impact.level == 15 { "try_break_local" } else { "predict_unit_level" };
+        self.call(peer, kind, format_args!("{name} {unit} at {}", impact.level), |world, _| {
             match impact.level {
                 15 => world.try_break_local(set, unit, impact),
                 _ => world.predict_unit_level(set, unit, impact),
@@ -78,18 +92,23 @@ impl Game<'_> {
         let Some(set) = self.cluster.world(peer).find_set(name) else {
             return Ok(());
         };
-        self.call(peer, format_args!("cancel {name} {unit}"), |world, _| {
+        self.call(peer, "cancel_prediction", format_args!("{name} {unit}"), |world, _| {
             world.cancel_prediction(set, unit)
         })
         .map(drop)
     }
 
     pub(super) fn claim(&mut self) -> Outcome {
-        let (peer, name, unit, impact) = (self.peer(), self.name(), self.unit(), self.impact());
+        let (peer, name, unit) = (self.peer(), self.name(), self.unit());
+        self.claim_unit(peer, name, unit)
+    }
+
+    fn claim_unit(&mut self, peer: Peer, name: &str, unit: u32) -> Outcome {
+        let impact = self.impact();
         let Some(set) = self.cluster.world(peer).find_set(name) else {
             return Ok(());
         };
-        self.call(peer, format_args!("claim {name} {unit}"), |world, _| {
+        self.call(peer, "claim_break", format_args!("{name} {unit}"), |world, _| {
             world.claim_break(set, unit, impact)
         })
         .map(drop)
@@ -106,10 +125,15 @@ impl Game<'_> {
         };
         let speed = self.pick(&[1.0, 3.0, 3.0, 15.0]);
         let mut car = scenes::car(self.rng.u32(..3), [x, z - 2.4 - speed * 0.1], 0.0, speed);
+        car.mass = self.pick(&[car.mass, car.mass, car.mass, car.mass, 30.0]);
         car.is_contact_body = peer != Peer::Authority || self.rng.bool();
-        self.say(format_args!("{peer:?}: drive at {name} {unit} at {speed} m/s"));
+        self.note("drive", format_args!("on {peer:?} at {name} {unit} at {speed} m/s"));
         let until = self.cluster.now() + self.pick(&[0.4, 1.2]);
         self.cars.insert(peer, (car, until));
+        // Ahead of its poses, and whether or not the body is up to it.
+        if self.rng.u8(..4) == 0 {
+            self.claim_unit(peer, name, unit)?;
+        }
         Ok(())
     }
 
@@ -118,13 +142,17 @@ impl Game<'_> {
         if self.rng.u8(..3) == 0 {
             return self.call_on_authority(
                 name,
-                format_args!("respawn all of {name}"),
+                "respawn_all_on_authority",
+                format_args!("{name}"),
                 |world, set| world.respawn_all_on_authority(set),
             );
         }
-        self.call_on_authority(name, format_args!("respawn {name} {unit}"), |world, set| {
-            world.respawn_unit_on_authority(set, unit)
-        })
+        self.call_on_authority(
+            name,
+            "respawn_unit_on_authority",
+            format_args!("{name} {unit}"),
+            |world, set| world.respawn_unit_on_authority(set, unit),
+        )
     }
 
     pub(super) fn new_generation(&mut self) -> Outcome {
@@ -132,10 +160,18 @@ impl Game<'_> {
         let generation = self.round.wrapping_add_signed(self.pick(&[0, 0, 0, 0, 1, -1]));
         let (peer, name) =
             (if self.rng.bool() { Peer::Authority } else { self.peer() }, self.name());
+        if self.rng.u8(..4) == 0 {
+            let to_all = |world: &mut World, _: &Content| {
+                world.apply_generation_to_all(generation);
+                Ok(())
+            };
+            let detail = format_args!("{generation}");
+            return self.call(peer, "apply_generation_to_all", detail, to_all).map(drop);
+        }
         let Some(set) = self.cluster.world(peer).find_set(name) else {
             return Ok(());
         };
-        self.call(peer, format_args!("generation {generation} of {name}"), |world, _| {
+        self.call(peer, "apply_generation", format_args!("{generation} to {name}"), |world, _| {
             world.apply_generation(set, generation)
         })
         .map(drop)

@@ -1,6 +1,6 @@
 //! The checkers catch what they should, and the core bears loads that schedules are too small for.
 
-use breakaway::{Budget, ClientId, Impact, Peer, Primitive, SetId};
+use breakaway::{Aabb, Budget, ClientBody, ClientId, Impact, Peer, Primitive, SetId, Step};
 use breakaway_testkit::scenes::{self, Field};
 use breakaway_testkit::{Cluster, LinkConditions, Rule};
 
@@ -124,4 +124,40 @@ fn one_hang_of_the_authority_does_not_put_off_later_resends() {
     cluster.heal(CLIENT);
     cluster.run(1.0).unwrap();
     assert_eq!(cluster.world(Peer::Client(CLIENT)).units(set).unwrap().unit_level(2), 1);
+}
+
+#[test]
+fn eight_drivers_at_a_fifth_lost_end_with_the_same_colliders() {
+    let (field, mut cluster) = (Field::new(400, 1), Cluster::new(3));
+    let bad = LinkConditions::perfect().with_latency(0.05).with_jitter(0.02).with_loss(0.2);
+    (0..8).for_each(|_| _ = cluster.add_client(bad).unwrap());
+    let scene = field.scene(scenes::panel().solid());
+    for peer in cluster.peers() {
+        cluster.call(peer, |world| scene.add_to(world, "field")).unwrap().unwrap();
+    }
+    let (mut cars, step) = (field.cars(8), Step::new(1.0 / 60.0));
+    for _ in 0..300 {
+        for (client, car) in cluster.clients().zip(&mut cars) {
+            *car = field.drive(car, step.seconds);
+            let body = ClientBody::new(car.shape, car.mass, car.pose);
+            let sweep =
+                |world: &mut breakaway::World| world.sweep_contact_body(car, step).map(drop);
+            cluster.call(Peer::Client(client), sweep).unwrap().unwrap();
+            cluster
+                .call(Peer::Authority, |world| world.report_client_body(client, body))
+                .unwrap()
+                .unwrap();
+        }
+        cluster.step(step.seconds.into()).unwrap();
+    }
+    cluster.settle(60.0).unwrap();
+    let colliders = |peer| {
+        let mut boxes = Vec::new();
+        let everywhere = Aabb::new([-100.0; 3], [100.0; 3]);
+        cluster.world(peer).for_each_hit_box(everywhere, |hit_box| boxes.push(hit_box));
+        boxes
+    };
+    let standing = colliders(Peer::Authority);
+    assert!((100..350).contains(&standing.len()), "{} stand", standing.len());
+    cluster.peers().for_each(|peer| assert_eq!(colliders(peer), standing));
 }

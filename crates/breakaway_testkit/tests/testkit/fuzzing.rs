@@ -5,7 +5,7 @@ use crate::tampering::{Target, run};
 fn survives(target: Target) {
     let mut taken = 0;
     for seed in 0..400 {
-        let mut script = [0; 600];
+        let mut script = [0; 900];
         fastrand::Rng::with_seed(seed).fill(&mut script);
         taken += std::panic::catch_unwind(|| run(target, &script))
             .unwrap_or_else(|_| panic!("{target:?} failed with seed {seed}"));

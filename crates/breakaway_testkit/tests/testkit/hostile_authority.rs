@@ -46,3 +46,23 @@ fn one_update_passes_over_a_set_only_a_few_times_and_loses_nothing() {
     pair.run(1.0);
     assert_eq!(pair.client.units(here).unwrap().generation(), Some(39));
 }
+
+#[test]
+fn messages_that_the_authority_never_takes_do_not_pile_up() {
+    let mut pair = Pair::new();
+    let [there, here] = pair.add_bare_units("tower", 2, 1);
+    pair.run(1.0);
+    // Each change of fit is a message, whichever side's layout has changed.
+    let mut flip = |times: u32| {
+        for count in (0..times).map(|time| 3 - time % 2) {
+            pair.client.init_units(here, count, 1).unwrap();
+            pair.client.update(pair.now);
+            pair.client.drain_events().for_each(drop);
+        }
+    };
+    let growth = allocation_counter::measure(|| flip(200_000)).bytes_current;
+    assert!(growth < 100_000, "{growth} bytes");
+    pair.authority.break_on_authority(there, 1, Impact::default()).unwrap();
+    pair.run(1.0);
+    assert_eq!(pair.client.units(here).unwrap().unit_level(1), 1);
+}

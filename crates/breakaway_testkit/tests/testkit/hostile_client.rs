@@ -107,3 +107,22 @@ fn endless_subscriptions_cost_bounded_memory() {
     assert!(later.authority_bytes < sooner.authority_bytes + 100_000);
     assert!(later.authority_bytes < 20_000_000, "{}", later.authority_bytes);
 }
+
+#[test]
+fn one_update_does_bounded_work_for_a_client() {
+    let mut authority = World::new(Role::Authority);
+    authority.add_client(HOSTILE).unwrap();
+    let out = &mut Writer::default();
+    out.u(40, u64::from_le_bytes(*b"\0Bk\x01\0\0\0\0")).u(32, 1).varint(0).u(1, 0).varint(0);
+    for _ in 0..200 {
+        out.u(3, 7).varint(0).varint(1).varint(2).varint(3);
+    }
+    let claims = out.u(1, 0).finish();
+    for _ in 0..1000 {
+        authority.handle_datagram(Peer::Client(HOSTILE), &claims).unwrap();
+    }
+    authority.update(0.0);
+    let stats = authority.client_stats(HOSTILE).unwrap();
+    assert_eq!(stats.claims, 128);
+    assert!(stats.datagrams_received - stats.datagrams_rejected <= 64, "{stats:?}");
+}

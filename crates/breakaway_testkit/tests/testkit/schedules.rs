@@ -1,13 +1,34 @@
 use breakaway_testkit::{Tally, run_schedule, trace_schedule};
 
+/// Calls, faults, causes, sources, verdicts and problems.
+const KINDS: &str = "
+    add_client add_set apply_generation apply_generation_to_all apply_hit_on_authority
+    apply_radial_hit_on_authority begin_replay break_on_authority cancel_prediction claim_break
+    lay_out load_on_authority move_set predict_hit predict_radial_hit predict_unit_level
+    raise_unit_level_on_authority reconnect refused_call remove_client remove_set
+    respawn_all_on_authority respawn_unit_on_authority save_on_authority set_budget
+    set_client_viewpoint set_hooks set_instance_slots set_role shift_origin try_break_local unload_set
+
+    cut flush heal jump_clock readmit restart set_conditions stall wake
+
+    caught_up confirmed new_generation predicted respawned rolled_back
+
+    raised_by_any_body raised_by_call raised_by_claim raised_by_contact_body raised_by_hit
+
+    claim_already_broken claim_no_body claim_rate_limited claim_stale claim_too_far claim_too_light
+    claim_too_slow claim_vetoed
+
+    generation_ahead layout_mismatch save_skipped set_unknown_to_authority";
+
 #[test]
 fn five_hundred_random_games_keep_every_rule() {
     let mut total = Tally::default();
     for seed in 0..500 {
         total.add(&run_schedule(seed).unwrap());
     }
-    // They reach every cause, source, verdict and problem that is counted.
-    assert_eq!(total.counts().count(), 18, "{total:?}");
+    let reached: Vec<_> = total.counts().map(|(kind, _)| kind).collect();
+    let missed: Vec<_> = KINDS.split_whitespace().filter(|kind| !reached.contains(kind)).collect();
+    assert!(missed.is_empty(), "no game came to {missed:?}");
 }
 
 #[test]

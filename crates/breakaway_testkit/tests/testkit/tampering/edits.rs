@@ -7,7 +7,7 @@ pub(super) fn edit(bytes: &[u8], script: &mut Script<'_>) -> Vec<u8> {
     for _ in 0..=script.below(4) {
         let at = script.below(bits.len() as u32) as usize;
         let up_to = |len: usize| at..bits.len().min(at + len);
-        let (old, new): (_, Vec<bool>) = match script.below(7) {
+        let (old, new): (_, Vec<bool>) = match script.below(8) {
             0 => (up_to(1), bits[up_to(1)].iter().map(|bit| !bit).collect()),
             1 | 2 => {
                 let more = bits[at..].iter().skip(7).step_by(8);
@@ -20,6 +20,11 @@ pub(super) fn edit(bytes: &[u8], script: &mut Script<'_>) -> Vec<u8> {
             }
             4 => (up_to(script.below(64) as usize), noise(script)),
             5 => (at..bits.len(), [noise(script), noise(script)].concat()),
+            6 => {
+                let len = script.byte().into();
+                let raw = std::iter::repeat_with(|| script.byte()).take(len);
+                (at..bits.len(), raw.flat_map(bits_of).collect())
+            }
             _ => (at..at, bits[up_to(script.byte().into())].to_vec()),
         };
         bits.splice(old, new);
