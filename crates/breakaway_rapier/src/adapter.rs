@@ -7,6 +7,7 @@ use rapier3d::prelude::{RigidBodyHandle, Vector};
 
 use crate::bodies::Bodies;
 use crate::colliders::UnitColliders;
+use crate::ground::WithGround;
 use crate::handles::body_handle;
 use crate::look_ahead::{LookAhead, clear_way};
 use crate::real_path::{ready_loose_body, sweep_contact_body};
@@ -16,7 +17,9 @@ use crate::tracked::Marks;
 
 /// Ties one [`World`] to one Rapier simulation. The [front page](crate) shows the loop.
 ///
-/// It is the world's [`Host`]: give it to [`World::update_with`] and to the lookups from a collider.
+/// It is a [`Host`] that knows the bodies and the units' colliders: give it to the lookups from a
+/// collider. It knows no ground, so [`update`](Self::update) the world through it.
+///
 /// A game that snapshots its whole simulation for rollback clones the adapter with it, as the
 /// adapter holds handles of colliders.
 #[derive(Clone)]
@@ -147,6 +150,13 @@ impl RapierAdapter {
         }
         self.colliders.follow(world, scene, &mut self.bodies.all);
         self.colliders.stand_again(world, scene);
+    }
+
+    /// Call it each frame in place of [`World::update`]. Units then wait to respawn while a body is
+    /// in their place, and debris lands on the fixed colliders that are no sensors and no units.
+    pub fn update<'a>(&mut self, world: &mut World, physics: impl Into<Scene<'a>>, now: f64) {
+        let scene = &physics.into();
+        world.update_with(now, &mut WithGround { bodies: &mut self.bodies, scene });
     }
 
     /// Lets a character through the solid units that it is about to break. Call it before Rapier's

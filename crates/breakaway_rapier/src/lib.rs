@@ -26,7 +26,7 @@
 //!     adapter.before_step(&mut world, &mut physics);
 //!     physics.step();
 //!     adapter.after_step(&mut world, &mut physics);
-//!     world.update_with(f64::from(frame) / 60.0, &mut adapter);
+//!     adapter.update(&mut world, &mut physics, f64::from(frame) / 60.0);
 //! }
 //! assert!(world.prop_set(fence)?.is_unit_broken(0));
 //! assert!(physics.bodies[car].linvel().z > 19.0);
@@ -39,6 +39,7 @@ mod adapter;
 mod bodies;
 mod colliders;
 mod fit;
+mod ground;
 mod handles;
 mod look_ahead;
 mod real_path;

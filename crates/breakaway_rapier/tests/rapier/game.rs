@@ -90,7 +90,7 @@ impl Game {
         self.physics.step();
         self.hits.extend(self.adapter.after_step(&mut self.world, &mut self.physics));
         self.now += f64::from(self.physics.integration_parameters.dt);
-        self.world.update_with(self.now, &mut self.adapter);
+        self.adapter.update(&mut self.world, &mut self.physics, self.now);
         for event in self.world.drain_events() {
             if let Event::UnitLevelChanged(change) = event
                 && change.plays

@@ -2,6 +2,7 @@
 
 mod agreement;
 mod colliders;
+mod debris;
 mod game;
 mod loose_bodies;
 mod replay;
