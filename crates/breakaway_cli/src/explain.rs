@@ -80,25 +80,16 @@ impl History {
                 Failure::in_file(path, format_args!("line {number}: {cause}"))
             };
             text.clear();
-            if (&mut reader)
-                .take(LONGEST_LINE)
-                .read_line(&mut text)
-                .map_err(|error| fail(&error))?
-                == 0
-            {
+            let length = (&mut reader).take(LONGEST_LINE).read_line(&mut text);
+            if length.map_err(|error| fail(&error))? == 0 {
                 break;
             }
             if text.trim().is_empty() {
                 continue;
             }
-            let line: Line = serde_json::from_str(&text).map_err(|error| {
-                let cause = if error.is_data() {
-                    "it is no line of a Breakaway log"
-                } else {
-                    "it is not whole JSON"
-                };
-                fail(&cause)
-            })?;
+            let Some(line) = Line::parse(&text).map_err(|cause| fail(&cause))? else {
+                continue;
+            };
             self.sets_mentioned.extend(line.place.iter().map(|place| place.set.clone()));
             match (&line.place, &line.entry) {
                 (_, Entry::Note(Note::Start { clients, sets, .. })) => {
@@ -139,7 +130,8 @@ impl History {
         let mut rows = vec![format!("Unit {} of set `{}`", place.unit, place.set)];
         if self.lines.iter().all(|(_, line)| line.place.is_none()) {
             rows.push(
-                "No body met it, nothing hit it, and it stayed intact on every peer.".to_owned(),
+                "No peer logged a body or a hit on it, and it stayed intact on all of them."
+                    .to_owned(),
             );
             return rows.join("\n");
         }

@@ -3,7 +3,10 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
+/// It rises only when a line changes its meaning. New kinds and fields are simply added.
+pub const FORMAT: u32 = 1;
 pub const AUTHORITY: &str = "authority";
 
 /// Also its file's name, before `.jsonl`.
@@ -11,7 +14,7 @@ pub fn client_name(client: usize) -> String {
     format!("client-{client}")
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Line {
     pub time: f64,
     #[serde(flatten)]
@@ -26,7 +29,7 @@ pub struct Place {
     pub unit: u32,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(untagged)]
 pub enum Entry {
     Change(Change),
@@ -50,6 +53,7 @@ pub struct Change {
 pub enum Note {
     /// The authority's first line.
     Start {
+        format: u32,
         level: String,
         clients: usize,
         sets: Vec<(String, u32)>,
@@ -70,7 +74,7 @@ pub enum Note {
         by: String,
         hit: String,
         strength: f32,
-        raised: bool,
+        outcome: String,
     },
     /// The authority raised it: `through` what, and with which unit if it only followed a link.
     Raised {
@@ -93,6 +97,27 @@ pub enum Note {
 }
 
 impl Line {
+    /// None for a line that has neither `cause` nor `kind`, as a game may add to its own logs.
+    pub fn parse(text: &str) -> Result<Option<Self>, String> {
+        let fields: Map<String, Value> =
+            serde_json::from_str(text).map_err(|_| "it is not one whole JSON object".to_owned())?;
+        let is_start = fields.get("kind").is_some_and(|kind| kind == "start");
+        if let Some(format) = fields.get("format").filter(|&format| is_start && format != FORMAT) {
+            return Err(format!("the log has format {format}, and this program reads {FORMAT}"));
+        }
+        let entry = match (fields.contains_key("cause"), fields.contains_key("kind")) {
+            (true, _) => Change::deserialize(&fields).map(Entry::Change),
+            (false, true) => Note::deserialize(&fields).map(Entry::Note),
+            (false, false) => return Ok(None),
+        };
+        let place = fields.contains_key("set").then(|| Place::deserialize(&fields)).transpose();
+        Ok(Some(Self {
+            time: fields.get("time").and_then(Value::as_f64).ok_or("it has no `time`")?,
+            place: place.map_err(|error| error.to_string())?,
+            entry: entry.map_err(|error| error.to_string())?,
+        }))
+    }
+
     pub fn change(&self) -> Option<(&Place, &Change)> {
         match (&self.place, &self.entry) {
             (Some(place), Entry::Change(change)) => Some((place, change)),
@@ -134,19 +159,14 @@ impl fmt::Display for Note {
             Self::Met { body, speed, outcome } => {
                 write!(f, "met by {body} at {speed:.1} m/s; it {outcome}")
             }
-            Self::Hit { by, hit, strength, raised } => {
-                let result =
-                    if *raised { "its level rose" } else { "it held: no hit response raises it" };
-                write!(f, "hit by {by} with {hit} of strength {strength}; {result}")
+            Self::Hit { by, hit, strength, outcome } => {
+                write!(f, "hit by {by} ({hit}, strength {strength}); it {outcome}")
             }
             Self::Raised { prop, through, with_unit: None } => {
-                write!(f, "the {prop} was raised through {through}")
+                write!(f, "the {prop} gave way to {through}")
             }
             Self::Raised { prop, through, with_unit: Some(unit) } => {
-                write!(
-                    f,
-                    "the {prop} fell by a link with unit {unit}, which was raised through {through}"
-                )
+                write!(f, "the {prop} fell by a link with unit {unit}, which gave way to {through}")
             }
             Self::Claim { by, status } => write!(f, "claim of {by}: {status}"),
             Self::PredictionConfirmed => f.write_str("the prediction was confirmed"),

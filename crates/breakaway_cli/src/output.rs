@@ -33,9 +33,36 @@ pub fn write_file(
     inputs: &[PathBuf],
     content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> io::Result<()> {
-    replace(path, inputs, content).map_err(|error| {
-        io::Error::new(error.kind(), format!("cannot write `{}`: {error}", path.display()))
-    })
+    replace(path, inputs, content).map_err(|error| cannot_write(path, &error))
+}
+
+/// Finds what [`write_file`] would refuse, before the work that fills the file.
+pub fn check_file(path: &Path, inputs: &[PathBuf]) -> io::Result<()> {
+    let is_device = fs::metadata(path).is_ok_and(|old| !old.is_file() && !old.is_dir());
+    if !is_device {
+        target_of(path, inputs).map_err(|error| cannot_write(path, &error))?;
+    }
+    Ok(())
+}
+
+fn cannot_write(path: &Path, error: &io::Error) -> io::Error {
+    io::Error::new(error.kind(), format!("cannot write `{}`: {error}", path.display()))
+}
+
+/// The file to replace. A link stays a link, and the file behind it is replaced.
+fn target_of(path: &Path, inputs: &[PathBuf]) -> io::Result<PathBuf> {
+    let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    if inputs.iter().any(|input| fs::canonicalize(input).is_ok_and(|input| input == target)) {
+        Err(io::Error::other("it is one of the input files"))
+    } else if target.is_dir() {
+        Err(io::Error::new(io::ErrorKind::IsADirectory, "it is a folder"))
+    } else if fs::metadata(path).is_ok_and(|old| old.permissions().readonly()) {
+        Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"))
+    } else if !target.parent().is_some_and(Path::is_dir) {
+        Err(io::Error::new(io::ErrorKind::NotFound, "its folder does not exist"))
+    } else {
+        Ok(target)
+    }
 }
 
 fn replace(
@@ -53,21 +80,12 @@ fn replace(
         return fill(&mut io::stdout().lock());
     }
     let old = fs::metadata(path).ok();
-    if old.as_ref().is_some_and(|old| !old.is_file()) {
+    if old.as_ref().is_some_and(|old| !old.is_file() && !old.is_dir()) {
         // A device or a pipe is written and not replaced.
         return fill(&mut File::options().write(true).open(path)?);
     }
-    // A link stays a link, and the file behind it is replaced.
-    let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    if inputs.iter().any(|input| fs::canonicalize(input).is_ok_and(|input| input == target)) {
-        return Err(io::Error::other("it is one of the input files"));
-    }
-    if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
-        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
-    }
-    let folder = target.parent().filter(|folder| folder.is_dir());
-    let folder = folder
-        .ok_or_else(|| io::Error::new(io::ErrorKind::NotFound, "its folder does not exist"))?;
+    let target = target_of(path, inputs)?;
+    let folder = target.parent().unwrap_or(&target);
     // Made as any new file is, since a temporary file's own permissions would hide it from others.
     let new = tempfile::Builder::new()
         .prefix(".breakaway")

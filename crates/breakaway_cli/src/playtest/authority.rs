@@ -12,7 +12,7 @@ use super::network::{Channel, Network};
 use super::peer::Peer;
 use super::stage::Stage;
 use super::{car, weapon};
-use crate::log::{AUTHORITY, Note};
+use crate::log::{AUTHORITY, FORMAT, Note};
 use crate::outcome::Failure;
 
 /// Refuses every respawn once it is set.
@@ -52,7 +52,8 @@ impl Authority {
         }
         let sets =
             stage.level.sets.iter().map(|set| (set.name.clone(), set.units.len() as u32)).collect();
-        peer.journal.note(0.0, Note::Start { level: stage.level.name.clone(), clients, sets });
+        let level = stage.level.name.clone();
+        peer.journal.note(0.0, Note::Start { format: FORMAT, level, clients, sets });
         let loose = LooseBodies::new(&mut peer, stage, rng);
         Ok(Self { peer, seats: vec![Seat::default(); clients], loose, hold, round: 1 })
     }

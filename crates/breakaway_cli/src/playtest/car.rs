@@ -23,7 +23,9 @@ pub fn shape() -> Shape {
 
 /// A car's pose when it stands on `ground` and faces along `way`.
 pub fn standing_on(ground: Vector, way: Vector) -> Pose {
-    Pose::from_parts(ground + Vector::Y * HEIGHT, Rotation::from_rotation_y((-way.z).atan2(way.x)))
+    let pitch = Rotation::from_rotation_z(way.y.atan2(way.x.hypot(way.z)));
+    let rotation = Rotation::from_rotation_y((-way.z).atan2(way.x)) * pitch;
+    Pose::from_parts(ground + Vector::Y * HEIGHT, rotation)
 }
 
 pub fn core_pose(pose: &Pose) -> breakaway::Pose {

@@ -16,6 +16,8 @@ const VERGE: f32 = 16.0;
 const LONGEST_CHASE: f32 = 6.0;
 const BACK_OFF_AFTER: f32 = 0.7;
 const LOST_AFTER: f32 = 8.0;
+/// A car that has not come this many metres in this many seconds is wedged or on its roof.
+const WEDGED: (f32, f32) = (4.0, 3.0);
 
 pub struct Driver {
     pub car: Car,
@@ -29,6 +31,8 @@ pub struct Driver {
     stuck_for: f32,
     reversing_for: f32,
     lost_for: f32,
+    /// A place that it has stayed near, and for how long.
+    near: (Vector, f32),
 }
 
 impl Driver {
@@ -43,6 +47,7 @@ impl Driver {
             stuck_for: 0.0,
             reversing_for: 0.0,
             lost_for: 0.0,
+            near: (near, 0.0),
         };
         driver.start_near(peer, stage, near);
         driver
@@ -59,13 +64,16 @@ impl Driver {
                     stage.roads.point(leg.to) - stage.roads.point(leg.from),
                 )
             });
-            let pose = car::standing_on(stage.on_ground(spot), way);
+            let way = way.with_y(0.0).normalize_or(Vector::X);
+            let [tail, nose] = [-2.0, 2.0].map(|ahead| stage.on_ground(spot + way * ahead));
+            let pose = car::standing_on(tail.midpoint(nose), nose - tail);
             self.car.put(&mut peer.physics, pose);
             if peer.is_clear(stage, car::shape(), car::core_pose(&pose)) {
                 break;
             }
         }
         (self.chase, self.stuck_for, self.reversing_for, self.lost_for) = (None, 0.0, 0.0, 0.0);
+        self.near.1 = 0.0;
     }
 
     pub fn wait(&mut self, peer: &mut Peer) {
@@ -86,7 +94,14 @@ impl Driver {
         if self.stuck_for > BACK_OFF_AFTER {
             (self.reversing_for, self.stuck_for, self.chase) = (1.3, 0.0, None);
         }
-        if self.lost_for > LOST_AFTER {
+        let has_left = self.near.0.distance(pose.translation) > WEDGED.0;
+        self.near =
+            if has_left { (pose.translation, 0.0) } else { (self.near.0, self.near.1 + STEP) };
+        if self.near.1 > WEDGED.1 {
+            return self.start_near(peer, stage, pose.translation);
+        }
+        let has_fallen_off = pose.translation.y < stage.on_ground(pose.translation).y - 3.0;
+        if self.lost_for > LOST_AFTER || has_fallen_off {
             let near =
                 pick(quarry, &mut self.rng).map_or(pose.translation, |target| stage.middle(target));
             return self.start_near(peer, stage, near);

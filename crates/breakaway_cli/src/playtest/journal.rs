@@ -1,6 +1,6 @@
 //! One peer's events, as log lines and counts.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::mem::{Discriminant, discriminant};
 
 use breakaway::{
@@ -38,6 +38,8 @@ pub struct Counts {
 pub struct Journal {
     pub lines: Vec<Line>,
     pub counts: Counts,
+    /// By reason, how many claims were refused.
+    pub refusals: BTreeMap<String, u64>,
     /// By body, its instigator.
     pub bodies: HashMap<BodyId, u32>,
     last_met: HashMap<(BodyId, SetId, u32, Discriminant<Outcome>), f64>,
@@ -125,11 +127,11 @@ impl Journal {
         let through = match raised.source {
             RaiseSource::AnyBody(_) => {
                 self.counts.any_body_breaks += 1;
-                format!("the any-body check of {by}")
+                format!("{by}, found by the any-body check")
             }
             RaiseSource::Hit => {
                 self.counts.hit_raises += 1;
-                format!("a hit or an explosion of {by}")
+                format!("a hit by {by}")
             }
             RaiseSource::Claim(_) => {
                 format!("a claim of {by}, measured at {} m/s", raised.impact.speed)
@@ -156,7 +158,10 @@ impl Journal {
             ClaimStatus::Made => "made".to_owned(),
             ClaimStatus::Accepted => "accepted".to_owned(),
             ClaimStatus::AlreadyBroken => "already broken".to_owned(),
-            ClaimStatus::Refused(reason) => format!("refused: {reason}"),
+            ClaimStatus::Refused(reason) => {
+                *self.refusals.entry(reason.to_string()).or_default() += 1;
+                format!("refused: {reason}")
+            }
             other => format!("{other:?}"),
         };
         let by = claim.client.map_or(peer.to_owned(), |client| client_name(client.0 as usize));

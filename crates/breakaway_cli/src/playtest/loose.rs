@@ -103,7 +103,7 @@ impl LooseBodies {
             if with_links && !self.linking.is_empty() { &self.linking } else { &self.flagged };
         (0..10).find_map(|_| {
             let (target, way) = (pick(choice, &mut self.rng)?, any_way(&mut self.rng));
-            let start = stage.on_ground(stage.middle(target)) - way * RUN_UP
+            let start = stage.on_ground(stage.middle(target) - way * RUN_UP)
                 + Vector::Y * (0.5 * height + 0.05);
             let is_clear = peer.is_clear(
                 stage,

@@ -18,6 +18,7 @@ mod report;
 mod roads;
 mod stage;
 mod summary;
+mod terrain;
 mod verdict;
 mod weapon;
 
@@ -34,6 +35,8 @@ use stage::Stage;
 use summary::Summary;
 
 #[derive(clap::Args)]
+// So that a negative number gets its flag's own error, and is not taken for an unknown flag.
+#[command(allow_negative_numbers = true)]
 pub struct Args {
     /// A level file; without one, the built-in town
     level: Option<PathBuf>,
@@ -59,12 +62,15 @@ pub fn run(args: &Args) -> Result<Outcome, Failure> {
         None => Stage::town(),
     };
     stage.level.warnings.iter().for_each(|warning| output::report("warning", warning));
-    prepare_outputs(args)?;
+    prepare_outputs(args, &stage.level.files)?;
 
     let mut game = Game::new(&stage, &args.options)?;
     game.frames = args.report.is_some().then(Vec::new);
     game.play()?;
     let summary = Summary::of(&game);
+    if let Some(warning) = summary.warning() {
+        output::report("warning", warning);
+    }
     if args.json {
         output::print(serde_json::to_string(&summary)?)?;
     } else {
@@ -80,21 +86,13 @@ pub fn run(args: &Args) -> Result<Outcome, Failure> {
 }
 
 /// Finds a bad path before the run and not after it.
-fn prepare_outputs(args: &Args) -> Result<(), Failure> {
+fn prepare_outputs(args: &Args, inputs: &[PathBuf]) -> Result<(), Failure> {
     if let Some(dir) = &args.log {
         fs::create_dir_all(dir).map_err(|error| {
             Failure::in_file(dir, format_args!("cannot make the log folder: {error}"))
         })?;
     }
-    match &args.report {
-        Some(path) if path.is_dir() => {
-            Err(Failure::in_file(path, "it is a folder; name the report's file"))
-        }
-        Some(path) if !std::path::absolute(path)?.parent().is_some_and(Path::is_dir) => {
-            Err(Failure::in_file(path, "its folder does not exist"))
-        }
-        _ => Ok(()),
-    }
+    Ok(args.report.iter().try_for_each(|path| output::check_file(path, inputs))?)
 }
 
 fn write_logs(dir: &Path, game: &Game) -> Result<(), Failure> {

@@ -14,16 +14,16 @@ pub struct Options {
     #[arg(long, value_name = "N")]
     pub late_joiners: Option<u16>,
     /// Game time
-    #[arg(long, value_name = "S", default_value_t = 20.0, value_parser = up_to(86_400.0), allow_negative_numbers = true)]
+    #[arg(long, value_name = "S", default_value_t = 20.0, value_parser = up_to(86_400.0))]
     pub seconds: f64,
     /// The delay each way
-    #[arg(long, value_name = "MS", default_value_t = 50.0, value_parser = up_to(10_000.0), allow_negative_numbers = true)]
+    #[arg(long, value_name = "MS", default_value_t = 50.0, value_parser = up_to(10_000.0))]
     pub latency_ms: f64,
     /// How much each delay varies, either way
-    #[arg(long, value_name = "MS", default_value_t = 10.0, value_parser = up_to(10_000.0), allow_negative_numbers = true)]
+    #[arg(long, value_name = "MS", default_value_t = 10.0, value_parser = up_to(10_000.0))]
     pub jitter_ms: f64,
     /// The share of packets lost each way, from 0 to 1
-    #[arg(long, value_name = "SHARE", default_value_t = 0.02, value_parser = up_to(1.0), allow_negative_numbers = true)]
+    #[arg(long, value_name = "SHARE", default_value_t = 0.02, value_parser = up_to(1.0))]
     pub loss: f64,
     /// The game time is split into this many rounds, each a new generation
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u32).range(1..=10_000))]

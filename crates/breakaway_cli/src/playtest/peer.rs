@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use breakaway::{Aabb, Error, Pose, Role, SetId, Settings, Shape, World};
+use breakaway::{Aabb, DebrisSettings, Error, Pose, Role, SetId, Settings, Shape, World};
 use breakaway_rapier::{RapierAdapter, body_id};
 use rapier3d::prelude::{PhysicsWorld, RigidBodyHandle, Vector};
 
@@ -26,14 +26,9 @@ impl Peer {
     pub fn new(name: String, role: Role, stage: &Stage, seed: u64) -> Result<Self, Error> {
         let mut settings = Settings::default();
         settings.connection_seed = Some(seed);
+        settings.debris = DebrisSettings::OFF;
         let mut world = World::with_settings(role, settings)?;
-        let mut sets = Vec::new();
-        for layout in &stage.level.sets {
-            let set = world.add_prop_set(&layout.name, stage.level.definitions.clone())?;
-            world.move_set(set, layout.origin)?;
-            world.set_units(set, &layout.units)?;
-            sets.push(set);
-        }
+        let sets = stage.level.add_to(&mut world)?;
         let set_indices = sets.iter().copied().zip(0..).collect();
         Ok(Self {
             name,
@@ -62,7 +57,7 @@ impl Peer {
     }
 
     pub fn update(&mut self, now: f64) {
-        self.world.update_with(now, &mut self.adapter);
+        self.adapter.update(&mut self.world, &mut self.physics, now);
         self.journal.take_events(&mut self.world, &self.name, now);
     }
 

@@ -3,9 +3,10 @@
 use breakaway::{Aabb, Definition};
 use breakaway_content::Level;
 use fastrand::Rng;
-use rapier3d::prelude::{ColliderBuilder, PhysicsWorld, SharedShape, Vector};
+use rapier3d::prelude::{ColliderBuilder, PhysicsWorld, Vector};
 
 use super::roads::Roads;
+use super::terrain::Terrain;
 
 /// Physics steps and updates in a second.
 pub const RATE: u32 = 60;
@@ -23,8 +24,8 @@ pub struct Stage {
     /// What stops bodies and does not break.
     pub walls: Vec<Aabb>,
     pub roads: Roads,
-    /// The height of the flat ground: that of the median unit.
-    pub ground: f32,
+    terrain: Terrain,
+    ground: ColliderBuilder,
 }
 
 impl Stage {
@@ -34,19 +35,25 @@ impl Stage {
     }
 
     pub fn new(level: Level, walls: Vec<Aabb>) -> Self {
-        let roads = Roads::new(&level.routes);
-        let mut stage = Self { level, walls, roads, ground: 0.0 };
-        let mut heights: Vec<_> = stage.units().map(|target| stage.foot(target).y).collect();
-        heights.sort_unstable_by(f32::total_cmp);
-        stage.ground = heights.get(heights.len() / 2).copied().unwrap_or(0.0);
-        stage
+        let feet = level.sets.iter().flat_map(|set| {
+            set.units.iter().map(|unit| unit.placement.within(&set.origin).position.into())
+        });
+        let mut points: Vec<Vector> = feet.collect();
+        let mut terrain = Terrain::under(&points);
+        // Routes that are drawn from above have no heights, and would cut trenches into the hills.
+        let waypoints = level.routes.iter().flat_map(|route| &route.points);
+        if matches!(terrain, Terrain::Hilly(_)) && waypoints.clone().any(|point| point[1] != 0.0) {
+            points.extend(waypoints.map(|&point| Vector::from(point)));
+            terrain = Terrain::under(&points);
+        }
+        let (roads, ground) = (Roads::new(&level.routes), terrain.collider());
+        Self { level, walls, roads, terrain, ground }
     }
 
     pub fn physics(&self) -> PhysicsWorld {
         let mut physics = PhysicsWorld::new();
         physics.integration_parameters.dt = STEP;
-        let ground = ColliderBuilder::new(SharedShape::halfspace(Vector::Y));
-        physics.insert_collider(ground.translation(Vector::Y * self.ground), None);
+        physics.insert_collider(self.ground.clone(), None);
         for wall in &self.walls {
             let [x, y, z] = wall.size().map(|length| 0.5 * length);
             physics.insert_collider(
@@ -76,10 +83,6 @@ impl Stage {
         self.unit(target).placement.within(&self.level.sets[target.set].origin)
     }
 
-    fn foot(&self, target: Target) -> Vector {
-        self.placement(target).position.into()
-    }
-
     /// The middle of its first hit box.
     pub fn middle(&self, target: Target) -> Vector {
         let hit_box = self.definition(target).hit_boxes_at(0)[0];
@@ -87,7 +90,7 @@ impl Stage {
     }
 
     pub fn on_ground(&self, point: Vector) -> Vector {
-        point.with_y(self.ground)
+        point.with_y(self.terrain.height_at(point))
     }
 }
 

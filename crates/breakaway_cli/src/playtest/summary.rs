@@ -1,5 +1,6 @@
 //! What a run did and what was wrong with it, for people and for scripts.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use breakaway::Stats;
@@ -27,6 +28,7 @@ pub struct Summary {
     rollbacks: u64,
     claims: u64,
     claims_refused: u64,
+    refusals: BTreeMap<String, u64>,
     mismatched_units: usize,
     /// Changes that the late joiners took in silence.
     late_catch_ups: usize,
@@ -63,6 +65,7 @@ impl Summary {
             rollbacks: of_clients(|stats| stats.rollbacks),
             claims: of_clients(|stats| stats.claims),
             claims_refused: served.claims_refused,
+            refusals: authority.journal.refusals.clone(),
             mismatched_units: game.mismatched_units().count(),
             late_catch_ups: late_lines
                 .filter(|line| line.change().is_some_and(|(_, change)| change.cause == "caught_up"))
@@ -118,87 +121,67 @@ impl Summary {
     pub fn outcome(&self) -> Outcome {
         if self.faults.is_empty() { Outcome::Fine } else { Outcome::Fault }
     }
-}
 
-fn percent(part: u64, whole: u64) -> f64 {
-    100.0 * part as f64 / whole.max(1) as f64
+    /// Why a run that passed may have proved little.
+    pub fn warning(&self) -> Option<&'static str> {
+        match (self.counts.breaks, self.claims) {
+            (0, _) => Some("nothing broke, so the peers had little to agree on"),
+            (_, 0) if self.options.clients > 0 => Some("no car broke anything"),
+            _ => None,
+        }
+    }
+
+    /// What was run, and over what.
+    pub fn heading(&self) -> String {
+        let Options { seconds, seed, latency_ms, jitter_ms, simulated, .. } = self.options;
+        let (level, units) = (&self.level, counted(self.units, "unit"));
+        let clients = counted(self.options.clients.into(), "client");
+        let rounds = counted(self.options.rounds as usize, "round");
+        let (late, loss) = (self.options.late_joiners(), (self.options.loss * 1e4).round() / 100.0);
+        let network = if simulated { "Simulated network" } else { "Encrypted UDP on loopback" };
+        format!(
+            "{level}: {units}, {clients} ({late} late), {seconds} s in {rounds}, seed {seed}\n\
+             {network}: {latency_ms} ± {jitter_ms} ms each way, {loss}% lost"
+        )
+    }
+
+    /// Each figure with its name and a remark.
+    pub fn rows(&self) -> Vec<(&'static str, u64, String)> {
+        let Counts { breaks, linked_breaks, any_body_breaks, hit_raises, respawns } = self.counts;
+        let (predictions, claims, bytes) = (self.predictions, self.claims, self.bytes_to_clients);
+        let share = |part: u64, whole: u64, what: &str| {
+            format!("{part} {what} ({:.1}%)", 100.0 * part as f64 / whole.max(1) as f64)
+        };
+        let causes = format!("{linked_breaks} by links, {any_body_breaks} by crates and walkers");
+        let mut rows = vec![
+            ("breaks", breaks, causes),
+            ("hits", hit_raises, "units raised by shots and explosions".to_owned()),
+            ("respawns", respawns, String::new()),
+            ("predictions", predictions, share(self.rollbacks, predictions, "rolled back")),
+            ("claims", claims, share(self.claims_refused, claims, "refused")),
+        ];
+        rows.extend(self.refusals.iter().map(|(why, &count)| ("  refused", count, why.clone())));
+        let seconds = (self.options.seconds + self.settling_seconds).max(1.0);
+        let (rate, largest) = (bytes as f64 / seconds, self.largest_datagram);
+        let in_silence = "changes that late joiners took in silence".to_owned();
+        rows.extend([
+            ("late catch-ups", self.late_catch_ups as u64, in_silence),
+            ("bytes to clients", bytes, format!("{rate:.0} a second; largest datagram {largest}")),
+        ]);
+        rows
+    }
 }
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (options, counts) = (&self.options, &self.counts);
-        let (clients, rounds) =
-            (counted(options.clients.into(), "client"), counted(options.rounds as usize, "round"));
-        writeln!(
-            f,
-            "{}: {}, {clients} ({} late), {} s in {rounds}, seed {}",
-            self.level,
-            counted(self.units, "unit"),
-            options.late_joiners(),
-            options.seconds,
-            options.seed
-        )?;
-        let network =
-            if options.simulated { "Simulated network" } else { "Encrypted UDP on loopback" };
-        let loss = (options.loss * 1e4).round() / 100.0;
-        writeln!(
-            f,
-            "{network}: {} ± {} ms each way, {loss}% lost\n",
-            options.latency_ms, options.jitter_ms
-        )?;
-
-        let rate = self.bytes_to_clients as f64
-            / f64::from(options.clients.max(1))
-            / (options.seconds + self.settling_seconds);
-        for (name, figure, detail) in [
-            (
-                "breaks",
-                counts.breaks,
-                format!(
-                    "{} by links, {} by crates and walkers",
-                    counts.linked_breaks, counts.any_body_breaks
-                ),
-            ),
-            ("hits", counts.hit_raises, "units raised by shots and explosions".to_owned()),
-            ("respawns", counts.respawns, String::new()),
-            (
-                "predictions",
-                self.predictions,
-                format!(
-                    "{} rolled back ({:.1}%)",
-                    self.rollbacks,
-                    percent(self.rollbacks, self.predictions)
-                ),
-            ),
-            (
-                "claims",
-                self.claims,
-                format!(
-                    "{} refused ({:.1}%)",
-                    self.claims_refused,
-                    percent(self.claims_refused, self.claims)
-                ),
-            ),
-            (
-                "late catch-ups",
-                self.late_catch_ups as u64,
-                "changes that late joiners took in silence".to_owned(),
-            ),
-            (
-                "bytes to clients",
-                self.bytes_to_clients,
-                format!(
-                    "{rate:.0} a second each; the largest datagram had {}",
-                    self.largest_datagram
-                ),
-            ),
-        ] {
-            writeln!(f, "{}", format!("  {name:17}{figure:>8}  {detail}").trim_end())?;
+        writeln!(f, "{}\n", self.heading())?;
+        for (name, figure, remark) in self.rows() {
+            writeln!(f, "{}", format!("  {name:17}{figure:>8}  {remark}").trim_end())?;
         }
         if self.faults.is_empty() {
-            return write!(
-                f,
-                "\nPassed: every client ended equal to the authority, and no break played twice or from before a join."
+            return f.write_str(
+                "\nPassed: every client ended equal to the authority, \
+                 and no break played twice or from before a join.",
             );
         }
         write!(f, "\nFAILED:")?;

@@ -77,7 +77,7 @@ impl<'a> Raises<'a> {
                     .is_some_and(|(at, level)| time - at < JUST_AFTER && change.new <= level);
             let fault = match (change.plays, is_confirmed) {
                 (true, _) if change.new <= seen.level => Some(Fault::Twice),
-                (_, true) if raises == 0 => Some(Fault::Old),
+                (_, true) if raises == 0 || change.cause != "confirmed" => Some(Fault::Old),
                 (_, true) if seen.confirmed_plays > raises || repeats_prediction => {
                     Some(Fault::Twice)
                 }

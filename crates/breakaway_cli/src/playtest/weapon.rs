@@ -1,6 +1,6 @@
 //! Hits and explosions: the shooter predicts them, and the authority applies them.
 
-use breakaway::{Error, Hit, Impact, RadialHit, Role};
+use breakaway::{Error, Hit, Impact, Pose, RadialHit, Role, Shape, UnitPart, World};
 use fastrand::Rng;
 use rapier3d::prelude::Vector;
 
@@ -38,7 +38,20 @@ pub fn aim(peer: &Peer, stage: &Stage, muzzle: Vector, tick: u64, rng: &mut Rng)
 pub fn land(peer: &mut Peer, shot: &Shot, shooter: u32, now: f64) -> Result<(), Error> {
     let (set, unit) = (*peer.sets.get(shot.target.set).ok_or(Error::StaleSet)?, shot.target.unit);
     let (world, is_authority) = (&mut peer.world, peer.role == Role::Authority);
-    let before = world.units(set)?.unit_level(unit);
+    let mut struck = vec![UnitPart { set, unit }];
+    if shot.kind == EXPLOSION {
+        struck.clear();
+        let ball = Shape::sphere(BLAST_RADIUS);
+        world.overlap_shape(ball, Pose::at(shot.point), |part| struck.push(part));
+    }
+    // The authority may find a unit broken that the shooter still saw standing.
+    let states = |world: &World| -> Result<Vec<(u8, bool)>, Error> {
+        let state = |&UnitPart { set, unit }: &UnitPart| {
+            Ok((world.units(set)?.unit_level(unit), world.prop_set(set)?.is_unit_broken(unit)))
+        };
+        struck.iter().map(state).collect()
+    };
+    let before = states(world)?;
     if shot.kind == EXPLOSION {
         let blast = RadialHit::new(&shot.kind, shot.strength, shot.point, BLAST_RADIUS).by(shooter);
         if is_authority {
@@ -58,10 +71,16 @@ pub fn land(peer: &mut Peer, shot: &Shot, shooter: u32, now: f64) -> Result<(), 
             world.predict_hit(set, unit, &hit)
         }?;
     }
-    let raised = world.units(set)?.unit_level(unit) > before;
-    let note =
-        Note::Hit { by: name_of(shooter), hit: shot.kind.clone(), strength: shot.strength, raised };
-    peer.journal.note_on(&peer.world, now, (set, unit), note);
+    for ((part, (old, was_broken)), (new, _)) in struck.iter().zip(before).zip(states(world)?) {
+        let outcome = match (new > old, was_broken) {
+            (true, _) => format!("rose to level {new}"),
+            (false, true) => "was broken already".to_owned(),
+            (false, false) => "held: none of its hit responses raises it for that".to_owned(),
+        };
+        let (by, hit) = (name_of(shooter), shot.kind.clone());
+        let note = Note::Hit { by, hit, strength: shot.strength, outcome };
+        peer.journal.note_on(&peer.world, now, (part.set, part.unit), note);
+    }
     peer.journal.take_events(&mut peer.world, &peer.name, now);
     Ok(())
 }

@@ -1,5 +1,9 @@
 //! The program, run as a user runs it.
 
 mod check;
+mod explain;
 mod fracture;
+mod logs;
+mod playtest;
+mod playtest_levels;
 mod support;

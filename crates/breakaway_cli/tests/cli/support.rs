@@ -18,12 +18,13 @@ pub struct Run {
 impl Folder {
     /// With a copy of the sample level, `level.toml`.
     pub fn with_sample() -> Self {
+        Self::with_copy_of("../breakaway_content/tests/fixtures/format1")
+    }
+
+    /// With a copy of what is in a folder, named from this crate's.
+    pub fn with_copy_of(source: &str) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        copy(
-            &Path::new(env!("CARGO_MANIFEST_DIR"))
-                .join("../breakaway_content/tests/fixtures/format1"),
-            folder.path(),
-        );
+        copy(&Path::new(env!("CARGO_MANIFEST_DIR")).join(source), folder.path());
         Self(folder)
     }
 

@@ -17,11 +17,7 @@ pub fn open(options: &Options, mut rng: Rng) -> Result<Box<dyn Network>, Failure
         Box::new(simulated::Simulated::new((0..clients).map(|_| links(conditions, &mut rng))))
     } else {
         let network = udp::Udp::new((0..clients).map(|_| links(conditions, &mut rng)));
-        Box::new(network.map_err(|error| {
-            Failure::new(format_args!(
-                "cannot open UDP sockets on 127.0.0.1: {error}; `--simulated` needs none"
-            ))
-        })?)
+        Box::new(network.map_err(udp::cannot_bind)?)
     })
 }
 

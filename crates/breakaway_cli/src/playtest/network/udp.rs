@@ -46,6 +46,13 @@ fn bind() -> io::Result<UdpSocket> {
     socket.set_nonblocking(true).map(|()| socket)
 }
 
+pub fn cannot_bind(error: io::Error) -> Failure {
+    Failure::new(format_args!(
+        "cannot open UDP sockets on 127.0.0.1, two for each client: {error}; \
+         `--simulated` needs none"
+    ))
+}
+
 fn config() -> ConnectionConfig {
     let channel = |channel: Channel| ChannelConfig {
         channel_id: channel as u8,
@@ -146,7 +153,7 @@ impl Network for Udp {
         let transport = NetcodeClientTransport::new(
             now,
             ClientAuthentication::Secure { connect_token },
-            bind()?,
+            bind().map_err(cannot_bind)?,
         )?;
         relay.client = Some((transport.addr()?, RenetClient::new(config()), transport));
         Ok(())

@@ -73,9 +73,13 @@ function drawUnit(pen, [width, height], unit, least) {
 
 function drawCar(pen, canvas, { pose: [x, z, yaw], name }) {
   const [[left, top], size] = [toScreen(canvas, x, z), Math.max(camera.scale, 3)];
-  Object.assign(pen, { fillStyle: COLOURS.car, strokeStyle: "#fff", lineWidth: 1 });
-  pen.fillText(name, left + 2.4 * size, top - 1.5 * size);
+  const side = left > canvas.clientWidth - 2.4 * size - 60 ? -1 : 1;
+  const label = [name, left + side * 2.4 * size, top - 1.5 * size];
   pen.save();
+  Object.assign(pen, { fillStyle: COLOURS.car, strokeStyle: "#fff", lineWidth: 3, textAlign: side < 0 ? "right" : "left" });
+  pen.strokeText(...label);
+  pen.fillText(...label);
+  pen.lineWidth = 1;
   pen.translate(left, top);
   pen.rotate(yaw);
   pen.beginPath();

@@ -24,7 +24,9 @@ const SCRIPTS: [&str; 3] =
 #[derive(Serialize)]
 struct Data<'a> {
     title: &'a str,
-    summary: String,
+    heading: String,
+    /// The summary's figures, each with its name and a remark.
+    figures: Vec<(&'static str, u64, String)>,
     faults: &'a [String],
     duration: f64,
     frame_seconds: f64,
@@ -63,7 +65,8 @@ pub fn write(file: &mut dyn Write, game: &Game, summary: &Summary) -> io::Result
     });
     let data = Data {
         title: &level.name,
-        summary: summary.to_string(),
+        heading: summary.heading(),
+        figures: summary.rows(),
         faults: &summary.faults,
         duration: game.now(),
         frame_seconds: TICKS_BETWEEN_FRAMES as f64 / f64::from(RATE),

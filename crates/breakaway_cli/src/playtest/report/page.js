@@ -54,7 +54,7 @@ function draw() {
   drawMap(maps[1], view.states[1], [{ name: heard[view.client]?.name, pose: own }], view.unit);
   drawPlot();
   byId("authority-counts").textContent = tally(view.states[0]);
-  byId("client-counts").textContent = own ? tally(view.states[1]) : "has not joined";
+  byId("client-counts").textContent = own ? tally(view.states[1]) : clientCount ? "has not joined" : "there are no clients";
   byId("time").value = view.time;
   byId("clock").value = `${view.time.toFixed(2)} s`;
   byId("play").textContent = view.playingSince === null ? "Play" : "Pause";
@@ -121,10 +121,15 @@ maps.forEach((canvas, side) => {
   canvas.addEventListener("wheel", (event) => {
     event.preventDefault();
     const held = toLevel(canvas, event);
-    camera.scale = Math.min(Math.max(camera.scale * Math.exp(-event.deltaY * (event.deltaMode ? 0.06 : 0.002)), 1e-5), 200);
+    zoom(Math.exp(-event.deltaY * (event.deltaMode ? 0.06 : 0.002)));
     keepUnder(held, canvas, event);
   }, { passive: false });
 });
+
+function zoom(factor) {
+  camera.scale = Math.min(Math.max(camera.scale * factor, 1e-5), 200);
+  redraw();
+}
 
 /** Moves the camera so that a point of the level is under the pointer. */
 function keepUnder([x, z], canvas, event) {
@@ -142,6 +147,8 @@ byId("follow").onchange = () => {
   if (byId("follow").checked) camera.scale = Math.max(camera.scale, 6);
   redraw();
 };
+byId("zoom-in").onclick = () => zoom(2);
+byId("zoom-out").onclick = () => zoom(0.5);
 byId("fit").onclick = () => {
   byId("follow").checked = false;
   fitCamera(maps[0]);
@@ -156,8 +163,10 @@ addEventListener("resize", redraw);
 
 document.title = `${data.title}: Breakaway playtest`;
 byId("title").textContent = data.title;
-byId("summary").textContent = data.summary;
-byId("verdict").textContent = data.faults.length ? `Failed: ${data.faults[0]}` : "Passed";
+byId("summary").textContent = data.heading;
+byId("faults").append(...data.faults.map((fault) => element("li", fault)));
+byId("figures").append(...data.figures.map((cells) => element("tr", ...cells.map((cell) => element("td", cell)))));
+byId("verdict").textContent = data.faults.length ? "Failed" : "Passed";
 byId("verdict").classList.toggle("failed", data.faults.length > 0);
 byId("client").append(...data.peers.slice(1).map(({ name }) => element("option", name)));
 for (const [name, colour] of Object.entries(COLOURS)) {

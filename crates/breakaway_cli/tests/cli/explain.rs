@@ -1,0 +1,82 @@
+use std::fs;
+
+use crate::logs::Played;
+use crate::support::Folder;
+
+/// With logs in the first format, as a playtest once wrote them. They must open for ever.
+fn frozen_logs() -> Folder {
+    Folder::with_copy_of("tests/fixtures/log1")
+}
+
+#[track_caller]
+fn assert_told(folder: &Folder, set: &str, unit: u32, in_order: &[&str]) {
+    let run = folder.run(&format!("explain . --set {set} --unit {unit}"));
+    assert_eq!(run.code, 0, "{run:?}");
+    in_order.iter().fold(run.stdout.as_str(), |rest, words| {
+        rest.split_once(words).unwrap_or_else(|| panic!("no `{words}` in {}", run.stdout)).1
+    });
+}
+
+#[test]
+fn the_first_format_tells_what_hit_a_unit_and_what_was_claimed_and_answered() {
+    let folder = frozen_logs();
+    let claimed = [
+        "56.40 s  client-1   met by client-1 at 16.6 m/s; it broke",
+        "claim of client-1: made",
+        "57.05 s  authority  claim of client-1: accepted",
+        "the prediction was confirmed",
+        "client-2   level 0 to 1: caught up, in silence",
+        "hit by client-0 (bullet, strength 10); it was broken already",
+        "It ends at level 1 on every peer.",
+    ];
+    assert_told(&folder, "country", 1269, &claimed);
+    assert_told(&folder, "country", 756, &["link with unit 755", "round 2", "rolled back"]);
+    assert_told(&folder, "country", 1659, &["crate-4", "held: too light (42 kg, needs 60 kg)"]);
+    assert_told(&folder, "streets", 348, &["explosion, strength 20", "it held"]);
+    assert_told(&folder, "gardens", 598, &["any-body check", "already broken", "respawned"]);
+    assert_told(&folder, "market", 4, &["made", "refused: the unit has been restored"]);
+    assert_told(&folder, "market", 5, &["stayed intact"]);
+}
+
+#[test]
+fn a_fresh_log_is_told_without_the_clients_of_an_earlier_run() {
+    let folder = Folder::with_sample();
+    Played::passing(&folder, "--simulated --seconds 5 --clients 3");
+    let played = Played::passing(&folder, "--simulated --seconds 5 --clients 2");
+    let claim = played.authority.with("status", "accepted")[0];
+    let (set, unit) = (claim["set"].as_str().unwrap(), &claim["unit"]);
+    let run = folder.run(&format!("explain logs --set {set} --unit {unit}"));
+    assert!(run.stdout.contains("met by client-") && run.stdout.contains("accepted"), "{run:?}");
+    assert!(run.stdout.contains("on every peer") && !run.stdout.contains("client-2"), "{run:?}");
+}
+
+#[test]
+fn a_games_own_logs_need_only_the_changes_and_peers_that_differ_are_named() {
+    let folder = Folder::with_sample();
+    let lines = r#"{"time": 1, "score": 10}
+        {"time": 2, "set": "fence", "unit": 8, "kind": "of_the_future"}
+        {"time": 3.25, "set": "fence", "unit": 8, "old": 0, "new": 1, "cause": "confirmed", "plays": true}"#;
+    fs::write(folder.path("server.jsonl"), lines).unwrap();
+    fs::write(folder.path("player.jsonl"), "").unwrap();
+    assert_told(&folder, "fence", 8, &["3.25 s  server", "differ", "0 on player, 1 on server"]);
+}
+
+#[test]
+fn bad_logs_and_unknown_units_are_refused_with_the_place_and_the_cause() {
+    let folder = frozen_logs();
+    let explain = |arguments| folder.run(&format!("explain {arguments}"));
+    explain("nowhere --set market --unit 4").assert_refused(&["nowhere"]);
+    explain(". --set markets --unit 4").assert_refused(&["no set `markets`", "`market`"]);
+    explain(". --set market --unit 299").assert_refused(&["299 units", "no unit 299"]);
+    Folder::with_sample().run("explain . --set a --unit 0").assert_refused(&["no .jsonl logs"]);
+
+    for (file, from, to, words) in [
+        ("client-1.jsonl", r#""caught_up"}"#, r#""caught"#, ["line 2", "whole JSON"]),
+        ("client-1.jsonl", r#""old":0,"#, "", ["line 3", "`old`"]),
+        ("authority.jsonl", r#""format":1"#, r#""format":2"#, ["line 1", "format 2"]),
+    ] {
+        let folder = frozen_logs();
+        folder.edit(file, from, to);
+        folder.run("explain . --set market --unit 4").assert_refused(&[file, words[0], words[1]]);
+    }
+}

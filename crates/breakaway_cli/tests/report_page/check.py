@@ -1,0 +1,185 @@
+"""Works the report page as a user does, and compares what it shows with the run's logs.
+
+Usage: check.py PROGRAM FOLDER
+"""
+
+import csv
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+from browser import Browser
+
+PROGRAM, OUT = sys.argv[1], Path(sys.argv[2])
+MARKUP = "</script><img src=x onerror=document.title='pwned'><!--"
+COLOURS = {"predicted": [240, 165, 0], "broken": [209, 36, 47], "rolled back": [139, 63, 224]}
+
+
+def run(*arguments):
+    return subprocess.run([PROGRAM, *arguments], check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+class Page:
+    """A playtest's page, open in the browser, and its logs."""
+
+    def __init__(self, browser, name, *flags):
+        self.browser, self.name, self.logs = browser, name, OUT / name
+        path = OUT / f"{name}.html"
+        flags = ["--simulated", "--json", "--log", self.logs, "--report", path, *flags]
+        self.summary = json.loads(run("playtest", *flags))
+        browser.open(path)
+        assert browser.text("#verdict") == "Passed"
+
+    def changes(self, peer):
+        lines = (self.logs / f"{peer}.jsonl").read_text().splitlines()
+        return [line for line in map(json.loads, lines) if "cause" in line]
+
+    def time(self):
+        return float(self.browser.text("#clock").split()[0])
+
+    def seek(self, time):
+        slider = "document.getElementById('time')"
+        self.browser.read(f"{slider}.value = {time}, {slider}.dispatchEvent(new Event('input'))")
+
+    def require_counts(self, peer, selector):
+        time = self.time()
+        last = {(c["set"], c["unit"]): c for c in self.changes(peer) if c["time"] <= time}
+        text = self.browser.text(selector)
+        shown = sum(map(int, re.findall(r"(\d+) (?:broken|damaged|predicted)", text)))
+        assert shown == sum(change["new"] > 0 for change in last.values()) > 0, (peer, time, text)
+
+    def place(self, change, side):
+        """Where a unit is in the window."""
+        sets = self.browser.read("data.sets")
+        before = sets[: [name for name, _ in sets].index(change["set"])]
+        unit = f"unitAt({sum(count for _, count in before) + change['unit']})"
+        x, y = self.browser.read(f"toScreen(maps[{side}], {unit}.x, {unit}.z)")
+        box = self.browser.box(["#authority-map", "#client-map"][side])
+        return box["x"] + x, box["y"] + y
+
+    def pixels(self, canvas, colour):
+        return self.browser.read(f"""((canvas) => {{
+            const all = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data;
+            let count = 0;
+            for (let at = 0; at < all.length; at += 4)
+                count += {colour}.every((value, band) => Math.abs(all[at + band] - value) < 4);
+            return count;
+        }})(document.querySelector('{canvas}'))""")
+
+    def zoom_to(self, change):
+        """Drags a unit to the middle and zooms in on it."""
+        browser, middle = self.browser, self.browser.point("#authority-map")
+        browser.click(browser.point("#fit"))
+        browser.drag(self.place(change, 0), middle)
+        assert is_near(self.place(change, 0), middle), "the map does not follow a drag"
+        assert is_near(self.place(change, 1), browser.point("#client-map")), "the maps differ"
+        while (scale := browser.read("camera.scale")) < 12:
+            browser.scroll(self.place(change, 0), -250)
+            assert any(browser.read("camera.scale") > scale for _ in range(100)), "no zoom"
+        assert is_near(self.place(change, 0), middle, 100), "zooming loses the pointer's place"
+
+    def require_history(self, change):
+        self.browser.click(self.place(change, 0))
+        title = self.browser.text("#unit-title")
+        assert title.startswith(f"Unit {change['unit']} of {change['set']} ("), (title, change)
+        told = run("explain", self.logs, "--set", change["set"], "--unit", str(change["unit"]))
+        told = [" ".join(line.split()) for line in told.splitlines()[1:-1]]
+        rows = "[...document.querySelectorAll('#history button')]"
+        rows = self.browser.read(f"{rows}.map((row) => [...row.childNodes].map((n) => n.textContent))")
+        told = [line.split(" ", 2)[2] for line in told if not line.endswith(" joined")]
+        assert told and [" ".join(row).split(" ", 2)[2] for row in rows] == told, (rows, told)
+
+    def finish(self):
+        browser = self.browser
+        browser.screenshot(OUT / f"{self.name}.png")
+        errors = [log for log in browser.seen("Log.entryAdded") if log["entry"]["level"] == "error"]
+        errors += browser.seen("Runtime.exceptionThrown")
+        assert not errors, errors
+        assert len(browser.seen("Network.requestWillBeSent")) == 1, "the page loads something"
+        print(f"report: {self.name} works")
+
+
+def is_near(a, b, pixels=2):
+    return abs(a[0] - b[0]) + abs(a[1] - b[1]) < pixels
+
+
+def check_controls(page):
+    browser = page.browser
+    browser.screenshot(OUT / f"{page.name}-whole.png")
+    page.require_counts("authority", "#authority-counts")
+    assert page.pixels("#authority-map", COLOURS["broken"]) > 0
+
+    end = page.time()
+    browser.click(browser.point("#time", 0.25))
+    assert abs(page.time() - end / 4) < end / 50, "the slider does not move the time"
+    page.require_counts("authority", "#authority-counts")
+    page.require_counts("client-0", "#client-counts")
+    browser.press("#client", "End", 35)
+    assert browser.text("#client-counts") == "has not joined"
+    browser.click(browser.point("#plot", 0.8))
+    assert abs(page.time() - 0.8 * end) < end / 50, "the plot does not move the time"
+    page.require_counts("client-3", "#client-counts")
+    browser.press("#client", "Home", 36)
+
+    assert page.pixels("#plot", [11, 102, 214]) > 200, "the client's bytes are not plotted"
+    plotted = browser.read("bytesPerSecond(() => true).reduce((a, b) => a + b) * data.frame_seconds")
+    assert 0.85 < plotted / page.summary["bytes_to_clients"] < 1.001
+
+    page.seek(0)
+    assert page.pixels("#authority-map", COLOURS["broken"]) == 0
+    browser.click(browser.point("#play"))
+    assert any(page.time() > 0.1 for _ in range(500)), "it does not play"
+
+    predicted = [change for change in page.changes("client-0") if change["cause"] == "predicted"]
+    change = next(change for change in predicted if change["time"] > 3)
+    page.seek(change["time"] + 0.02)
+    page.zoom_to(change)
+    assert page.pixels("#client-map", COLOURS["predicted"]) > 0
+    assert page.pixels("#authority-map", COLOURS["predicted"]) == 0
+    page.require_history(change)
+    scale = browser.read("camera.scale")
+    browser.click(browser.point("#zoom-out"))
+    browser.click(browser.point("#follow"))
+    assert browser.read("camera.scale") == scale / 2
+    assert browser.read("[camera.x, camera.z]") == browser.read("carAt(0, false, view.time)")[:2]
+    page.finish()
+
+
+def check_rollbacks(page):
+    browser = page.browser
+    first = next(change for change in page.changes("client-0") if change["cause"] == "rolled_back")
+    browser.click(browser.point("#rollbacks button"))
+    assert browser.text("#unit-title").startswith(f"Unit {first['unit']} of {first['set']} (")
+    assert page.pixels("#client-map", COLOURS["rolled back"]) > 0
+    page.finish()
+
+
+def check_markup_stays_text(browser):
+    name = json.dumps(MARKUP)
+    rules = "size = [1, 1, 1]\nbreaks_at = { mass = 10, speed = 1 }\nbreaks_from_any_body = true"
+    (OUT / "props.toml").write_text(f"format = 1\n[props.{name}]\n{rules}\n")
+    with open(OUT / "points.csv", "w", newline="") as file:
+        rows = [[MARKUP, 8 * (i % 5), 0, 8 * (i // 5)] for i in range(25)]
+        csv.writer(file).writerows([["kind", "x", "y", "z"], *rows])
+    sets = f"[[sets]]\nname = {name}\npoints = 'points.csv'"
+    (OUT / "level.toml").write_text(f"format = 1\nname = {name}\ndefinitions = 'props.toml'\n{sets}")
+
+    page = Page(browser, "markup", OUT / "level.toml", "--seconds", "5")
+    page.require_history(page.changes("authority")[0])
+    assert browser.text("#title") == MARKUP
+    for selector in ("title", "#unit-title", "#history", "#summary"):
+        assert MARKUP in browser.text(selector), selector
+    assert browser.read("[document.images.length, document.scripts.length]") == [0, 2]
+    page.finish()
+
+
+with Browser() as chromium:
+    check_controls(Page(chromium, "town"))
+    if data := os.environ.get("BREAKAWAY_DATA"):
+        check_controls(Page(chromium, "helsinki", f"{data}/helsinki/level.toml", "--seconds", "30"))
+    check_rollbacks(Page(chromium, "rollbacks", "--latency-ms", "900", "--loss", "0.3"))
+    check_markup_stays_text(chromium)
+    Page(chromium, "no-clients", "--clients", "0", "--seconds", "3").finish()
