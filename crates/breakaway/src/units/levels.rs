@@ -52,32 +52,38 @@ pub struct Units {
 
 impl Units {
     /// How many units there are.
+    #[inline]
     pub fn unit_count(&self) -> u32 {
         self.cells.len() as u32
     }
 
     /// The highest level that any of them can have; 0 before the set is laid out.
+    #[inline]
     pub fn max_level(&self) -> u8 {
         self.max_level
     }
 
     /// The level that is shown: the higher of confirmed and predicted. It is 0 for a bad index.
+    #[inline]
     pub fn unit_level(&self, unit: u32) -> u8 {
         self.cell(unit).shown()
     }
 
     /// The authority's level in the current generation, as far as this peer knows. It is 0 for a
     /// bad index.
+    #[inline]
     pub fn confirmed_unit_level(&self, unit: u32) -> u8 {
         self.cell(unit).confirmed()
     }
 
     /// Whether there is such a unit and it is shown at level 0.
+    #[inline]
     pub fn is_unit_intact(&self, unit: u32) -> bool {
         self.cells.get(unit as usize).is_some_and(|cell| cell.shown() == 0)
     }
 
     /// Whether the unit is shown above its confirmed level.
+    #[inline]
     pub fn is_unit_predicted(&self, unit: u32) -> bool {
         self.cell(unit).predicted() > self.cell(unit).confirmed()
     }
@@ -98,6 +104,7 @@ impl Units {
         self.generation
     }
 
+    #[inline]
     fn cell(&self, unit: u32) -> Cell {
         self.cells.get(unit as usize).copied().unwrap_or_default()
     }
