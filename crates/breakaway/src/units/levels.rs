@@ -111,15 +111,20 @@ impl Units {
 
     /// The first unit in `from..end` whose confirmed level is above 0.
     pub(crate) fn next_damaged(&self, from: u32, end: u32) -> Option<u32> {
+        if self.damaged == 0 { None } else { self.next_not_at(0, from, end) }
+    }
+
+    /// The first unit in `from..end` whose confirmed level is not `level`.
+    pub(crate) fn next_not_at(&self, level: u8, from: u32, end: u32) -> Option<u32> {
         const BLOCK: usize = 32;
-        if self.damaged == 0 {
-            return None;
-        }
         let mut at = from;
         for block in self.cells.get(from as usize..end as usize)?.chunks(BLOCK) {
             // Folding a whole block has no branch, so it becomes vector code.
-            if Cell(block.iter().fold(0, |any, cell| any | cell.0)).confirmed() != 0 {
-                return block.iter().position(|cell| cell.confirmed() != 0).map(|i| at + i as u32);
+            if Cell(block.iter().fold(0, |any, cell| any | (cell.0 ^ level))).confirmed() != 0 {
+                return block
+                    .iter()
+                    .position(|cell| cell.confirmed() != level)
+                    .map(|i| at + i as u32);
             }
             at += BLOCK as u32;
         }

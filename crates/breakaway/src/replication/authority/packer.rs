@@ -9,7 +9,7 @@ use super::subscription::Delivery;
 use crate::replication::wire::BitWriter;
 use crate::replication::wire::downstream::{self, Header, Intro, SectionHeader, Tag};
 use crate::replication::wire::raise::{self, Before, LinkWalk, Member, Target, Widths};
-use crate::replication::wire::runs::{self, LEFT_OUT, RunList};
+use crate::replication::wire::runs::{self, LEFT_OUT, Run, RunList};
 use crate::time::Millis;
 
 /// The ends of the refusals, a raise, a section and the sections, and the flag for more.
@@ -399,12 +399,18 @@ impl<'a, S: Source> Packer<'a, S> {
             runs.restart(range.start);
             let mut next = units.next_damaged(range.start, range.end);
             while let Some(unit) = next.filter(|_| !runs.overflows(room)) {
-                let is_left_out = left_out.binary_search(&unit).is_ok();
-                runs.push(
-                    unit,
-                    if is_left_out { LEFT_OUT } else { units.confirmed_unit_level(unit) },
-                );
-                next = units.next_damaged(unit + 1, range.end);
+                // A run at a time, since a few bytes of budget may stand for millions of units.
+                let skipped = left_out.get(left_out.partition_point(|&other| other < unit));
+                let stop = skipped.map_or(range.end, |&skipped| skipped.min(range.end));
+                let level = units.confirmed_unit_level(unit);
+                let run = if stop == unit {
+                    Run { start: unit, end: unit + 1, level: LEFT_OUT }
+                } else {
+                    let end = units.next_not_at(level, unit + 1, stop).unwrap_or(stop);
+                    Run { start: unit, end, level }
+                };
+                runs.push_run(run);
+                next = units.next_damaged(run.end, range.end);
             }
             let plan = runs.plan(room);
             let end = runs.runs().get(plan.count).map_or(range.end, |unsent| unsent.start);

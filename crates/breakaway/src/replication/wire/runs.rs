@@ -36,12 +36,16 @@ impl RunList {
     }
 
     pub(crate) fn push(&mut self, unit: u32, level: u8) {
+        self.push_run(Run { start: unit, end: unit + 1, level });
+    }
+
+    pub(crate) fn push_run(&mut self, run: Run) {
         match self.runs.last_mut() {
-            Some(last) if last.end == unit && last.level == level => last.end += 1,
+            Some(last) if last.end == run.start && last.level == run.level => last.end = run.end,
             last => {
-                let gap = unit - last.map_or(self.from, |run| run.end);
+                let gap = run.start - last.map_or(self.from, |last| last.end);
                 self.least_bits += (gap + 1).ilog2() as usize + 1;
-                self.runs.push(Run { start: unit, end: unit + 1, level });
+                self.runs.push(run);
             }
         }
     }
