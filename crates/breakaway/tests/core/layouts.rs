@@ -160,3 +160,19 @@ fn state_applies_once_the_layouts_match_whichever_side_changes() {
     net.run(0.2);
     net.assert_converged();
 }
+
+#[test]
+fn among_a_thousand_a_move_of_a_centimetre_is_caught_and_one_of_two_millimetres_is_not() {
+    let mut random = fastrand::Rng::with_seed(4);
+    let mut coordinate = || random.f32() * 400.0 - 200.0;
+    let units: Vec<_> =
+        (0..1000).map(|_| Unit::new(0, Placement::at([coordinate(), 0.0, coordinate()]))).collect();
+    for (unit, axis) in (0..1000).step_by(37).zip((0..3).cycle()) {
+        for (distance, is_caught) in [(0.01, true), (0.002, false)] {
+            let mut ours = units.clone();
+            ours[unit].placement.position[axis] += distance;
+            let found = difference((&[panel()], &ours), (&[panel()], &units));
+            assert_eq!(found.is_some(), is_caught, "unit {unit} moved by {distance} m");
+        }
+    }
+}
