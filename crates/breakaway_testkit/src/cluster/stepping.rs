@@ -57,7 +57,7 @@ impl Cluster {
         }
         self.peers().for_each(|peer| self.set_stalled(peer, false));
         let quiet = QUIET.max(f64::from(self.settings.prediction_confirm_timeout) + 1.0);
-        let start = self.now;
+        let (start, patience) = (self.now, patience.max(0.0));
         loop {
             self.step(SETTLING_FRAME)?;
             let (sender, sent_at) = self.last_sent;
