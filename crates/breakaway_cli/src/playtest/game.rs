@@ -20,8 +20,6 @@ use crate::outcome::Failure;
 
 /// The cars are recorded ten times a second.
 pub const TICKS_BETWEEN_FRAMES: u64 = RATE as u64 / 10;
-/// Peers that still differ after this many seconds, and this many round trips, are given up on.
-const LONGEST_SETTLING: (f64, f64) = (20.0, 30.0);
 /// This many clients start near the same prop, so that they race for the same units.
 const CLIENTS_TOGETHER: usize = 2;
 
@@ -94,7 +92,7 @@ impl<'a> Game<'a> {
         let round_trip = self.options.slowest_round_trip();
         // Long enough for all that was sent before to have arrived and been answered.
         let quiet = round_trip + (TICKS_TO_REPEAT_A_SHOT + 1) as f64 / f64::from(RATE);
-        let give_up = self.options.seconds + LONGEST_SETTLING.0 + LONGEST_SETTLING.1 * round_trip;
+        let give_up = self.options.seconds + self.options.longest_settling();
         let mut settled_since = None;
         while self.now() < give_up && settled_since.is_none_or(|since| self.now() < since + quiet) {
             self.step()?;

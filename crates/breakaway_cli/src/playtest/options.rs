@@ -62,6 +62,13 @@ impl Options {
     pub fn slowest_round_trip(&self) -> f64 {
         2.0 * (self.latency_ms + self.jitter_ms) / 1e3
     }
+
+    /// Seconds after which peers that still differ are given up on.
+    pub fn longest_settling(&self) -> f64 {
+        // How often a packet must be sent to be answered once. With all lost, waiting is no use.
+        let tries = if self.loss < 1.0 { (1.0 - self.loss).powi(-2).min(25.0) } else { 1.0 };
+        (20.0 + 30.0 * self.slowest_round_trip()) * tries
+    }
 }
 
 fn up_to(most: f64) -> impl Fn(&str) -> Result<f64, String> + Clone {

@@ -36,25 +36,40 @@ impl fmt::Display for BadPlay<'_> {
     }
 }
 
-/// By unit, when the authority raised it.
-pub struct Raises<'a>(BTreeMap<&'a Place, Vec<f64>>);
+/// When the authority raised each unit, and when it began each round.
+pub struct Raises<'a> {
+    by_unit: BTreeMap<&'a Place, Vec<f64>>,
+    rounds: Vec<f64>,
+}
 
 #[derive(Default)]
 struct Seen {
     /// The highest level shown since the unit was last lowered.
     level: u8,
     confirmed_plays: usize,
+    predicted_at: f64,
     rolled_back: Option<(f64, u8)>,
 }
 
 impl<'a> Raises<'a> {
     pub fn of(authority: &'a [Line]) -> Self {
-        let mut raises = BTreeMap::<_, Vec<_>>::new();
+        let mut by_unit = BTreeMap::<_, Vec<_>>::new();
         for (time, place, _) in changes(authority).filter(|(_, _, change)| change.new > change.old)
         {
-            raises.entry(place).or_default().push(time);
+            by_unit.entry(place).or_default().push(time);
         }
-        Self(raises)
+        let is_round = |line: &&Line| matches!(line.entry, Entry::Note(Note::Round { .. }));
+        Self { by_unit, rounds: authority.iter().filter(is_round).map(|line| line.time).collect() }
+    }
+
+    fn count(&self, place: &Place, from: f64, to: f64) -> usize {
+        self.by_unit.get(place).into_iter().flatten().filter(|at| (from..=to).contains(*at)).count()
+    }
+
+    /// Whether a raise that a peer hears of `now` can only be the one that it predicted.
+    fn is_the_predicted(&self, place: &Place, predicted_at: f64, now: f64) -> bool {
+        self.count(place, predicted_at, now) <= 1
+            && !self.rounds.iter().any(|at| (predicted_at - JUST_AFTER..=now).contains(at))
     }
 
     pub fn bad_plays<'l>(&self, peer: &str, log: &'l [Line]) -> Vec<BadPlay<'l>> {
@@ -65,16 +80,14 @@ impl<'a> Raises<'a> {
         let (mut units, mut bad) = (BTreeMap::<_, Seen>::new(), Vec::new());
         for (time, place, change) in changes(log) {
             let seen = units.entry(place).or_default();
-            let raises = self
-                .0
-                .get(place)
-                .map_or(0, |times| times.iter().filter(|at| (joined..=time).contains(*at)).count());
+            let raises = self.count(place, joined, time);
             let is_confirmed = change.plays && change.cause != "predicted";
             seen.confirmed_plays += usize::from(is_confirmed);
             let repeats_prediction = change.by.as_deref() == Some(peer)
                 && seen
                     .rolled_back
-                    .is_some_and(|(at, level)| time - at < JUST_AFTER && change.new <= level);
+                    .is_some_and(|(at, level)| time - at < JUST_AFTER && change.new <= level)
+                && self.is_the_predicted(place, seen.predicted_at, time);
             let fault = match (change.plays, is_confirmed) {
                 (true, _) if change.new <= seen.level => Some(Fault::Twice),
                 (_, true) if raises == 0 || change.cause != "confirmed" => Some(Fault::Old),
@@ -87,6 +100,9 @@ impl<'a> Raises<'a> {
             seen.level =
                 if change.new < change.old { change.new } else { seen.level.max(change.new) };
             seen.rolled_back = (change.cause == "rolled_back").then_some((time, change.old));
+            if change.cause == "predicted" {
+                seen.predicted_at = time;
+            }
         }
         bad
     }
@@ -143,6 +159,22 @@ mod tests {
             faults(5.0, &[(5.2, 1, "caught_up"), (12.1, 0, "respawned"), (14.1, 1, "confirmed")]),
             []
         );
+    }
+
+    #[test]
+    fn a_later_break_may_play_just_after_a_rollback() {
+        let client = [(1.9, 1, "predicted"), (14.0, 0, "rolled_back"), (14.1, 1, "confirmed")];
+        assert_eq!(faults(0.0, &client), []);
+
+        let mut authority = log(0.0, &[(3.0, 1, "confirmed")]);
+        authority.push(Line {
+            time: 2.0,
+            place: None,
+            entry: Entry::Note(Note::Round { round: 2 }),
+        });
+        let client =
+            log(0.0, &[(1.5, 1, "predicted"), (3.0, 0, "rolled_back"), (3.1, 1, "confirmed")]);
+        assert_eq!(Raises::of(&authority).bad_plays("client-0", &client), []);
     }
 
     #[test]

@@ -75,6 +75,13 @@ fn honest_players_are_not_punished() {
 }
 
 #[test]
+fn a_link_that_loses_most_is_given_the_time_that_it_needs() {
+    let flags = "--simulated --seconds 4 --clients 8 --latency-ms 300 --loss 0.9";
+    let played = Played::passing(&Folder::with_sample(), flags);
+    assert!(played.summary["settling_seconds"].as_f64() > Some(40.0), "{}", played.summary);
+}
+
+#[test]
 fn a_link_that_loses_everything_fails_with_exit_1() {
     let (folder, flags) = (Folder::with_sample(), "--simulated --seconds 3 --clients 1 --loss 1");
     let run = folder.run(&format!("playtest {flags}"));

@@ -73,8 +73,10 @@ function drawUnit(pen, [width, height], unit, least) {
 
 function drawCar(pen, canvas, { pose: [x, z, yaw], name }) {
   const [[left, top], size] = [toScreen(canvas, x, z), Math.max(camera.scale, 3)];
-  const side = left > canvas.clientWidth - 2.4 * size - 60 ? -1 : 1;
-  const label = [name, left + side * 2.4 * size, top - 1.5 * size];
+  const reach = 2.4 * size;
+  if (left < -reach || top < -reach || left > canvas.clientWidth + reach || top > canvas.clientHeight + reach) return;
+  const side = left > canvas.clientWidth - reach - 60 ? -1 : 1;
+  const label = [name, left + side * reach, top - 1.5 * size];
   pen.save();
   Object.assign(pen, { fillStyle: COLOURS.car, strokeStyle: "#fff", lineWidth: 3, textAlign: side < 0 ? "right" : "left" });
   pen.strokeText(...label);

@@ -37,7 +37,7 @@ function drawPlot() {
     pen.beginPath();
     rates.forEach((rate, frame) => pen.lineTo(frame * data.frame_seconds / end * width, height - 2 - rate / peak * (height - 20)));
     pen.stroke();
-    pen.fillText(`to ${name}: ${rates[now] ?? 0} B/s`, 130 + 170 * index, 11);
+    pen.fillText(`to ${name}: ${rates[now] ?? 0} B/s`, width < 480 ? 4 : 130 + 170 * index, width < 480 ? 24 + 13 * index : 11);
   });
   pen.fillStyle = "#1d2530";
   pen.fillText(`peak: ${peak} B/s`, 4, 11);
