@@ -52,6 +52,7 @@ impl std::error::Error for LoadError {}
 pub enum Cause {
     /// A file is missing or cannot be read.
     #[error("cannot read `{}`: {reason}", path.display())]
+    #[non_exhaustive]
     Unreadable {
         /// That file, as the source was asked for it.
         path: PathBuf,
@@ -71,6 +72,7 @@ pub enum Cause {
     Ambiguous(String),
     /// A name that should be one of a known few is not.
     #[error("unknown {what} `{name}`{}", advice(nearest.as_deref(), known))]
+    #[non_exhaustive]
     Unknown {
         /// What it should have named.
         what: NameKind,
@@ -83,6 +85,7 @@ pub enum Cause {
     },
     /// A link leads to no unit.
     #[error("the link to `{target}` is out of range: {reason}")]
+    #[non_exhaustive]
     BadLink {
         /// The link as written.
         target: String,
@@ -91,6 +94,7 @@ pub enum Cause {
     },
     /// It goes past one of the [`limits`](crate::limits).
     #[error("too many {what}: the limit is {limit}")]
+    #[non_exhaustive]
     PastLimit {
         /// What was counted.
         what: String,

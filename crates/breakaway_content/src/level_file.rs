@@ -11,7 +11,7 @@ use toml::Spanned;
 use crate::error::{Cause, LoadError};
 use crate::limits::MAX_TOML_BYTES;
 use crate::loading::Loading;
-use crate::names::shown;
+use crate::names::{folded, shown};
 use crate::place::Place;
 use crate::sets::DecimalMark;
 use crate::text::TextFile;
@@ -80,10 +80,9 @@ impl LevelFile {
             return Err(LoadError::new(path, Place::WholeFile, Cause::Malformed(why)));
         }
         let file = TextFile::decode(loading, path, loading.read_first(path, MAX_TOML_BYTES)?)?;
-        if file.has_toml_key("props")
-            && !file.has_toml_key("sets")
-            && !file.has_toml_key("definitions")
-        {
+        // A slip for `props` is best answered as in a definitions file.
+        let has_any = |keys: &[&str]| file.has_toml_key(|key| keys.contains(&folded(key).as_str()));
+        if has_any(&["props", "prop", "fences", "fence"]) && !has_any(&["sets", "definitions"]) {
             return Ok((file, None));
         }
         let level: Self = file.parse_toml()?;

@@ -10,7 +10,7 @@ pub const MAX_FILE_BYTES: u64 = 256 << 20;
 pub const MAX_TOTAL_BYTES: u64 = 2 << 30;
 /// Lists and objects inside each other in JSON and glTF.
 pub const MAX_NESTING: u32 = 64;
-/// Nodes, or entries in any other list, of one glTF file; and lines or routes in one JSON file.
+/// Entries in any one list of a glTF or JSON file, such as nodes, lines or points.
 pub const MAX_ENTRIES: u32 = 1_000_000;
 /// Vertices, and also triangles, in one mesh, counting every node and instance.
 pub const MAX_MESH_VERTICES: u32 = 4_000_000;
@@ -26,3 +26,5 @@ pub const MAX_LEVEL_LINKS: u32 = 40_000_000;
 pub const MAX_TITLE_LINES: u32 = 100;
 /// Bytes in one line of a table.
 pub const MAX_ROW_BYTES: u32 = 1 << 20;
+/// Bytes in the `breakable` and the `links` of one node.
+pub const MAX_PROPERTY_BYTES: u32 = 1 << 16;

@@ -88,6 +88,32 @@ impl NameIndex {
         Some(&self.names[*self.by_folded.get(&folded(name))?.first()? as usize])
     }
 
+    /// The name that this one is with a copy's number in any style, and at most one slip of the finger.
+    pub fn slip_for(&self, name: &str) -> Option<&str> {
+        // Beyond these, a slip is another word, or the search costs too much for each node of a scene.
+        const SHORTEST: usize = 5;
+        const MOST_COMPARED: usize = 1000;
+        let is_numbering = |c: char| !c.is_alphabetic();
+        let before_dot =
+            name.split('.').next().filter(|stem| name[stem.len()..].chars().all(is_numbering));
+        let stem = name.trim_end_matches(is_numbering);
+        [name, before_dot.unwrap_or(name), stem]
+            .into_iter()
+            .find_map(|name| self.alike(name))
+            .or_else(|| {
+                let stem = folded(&shown(stem));
+                let is_slip = |known: &String| {
+                    known.len() >= SHORTEST
+                        && known.len().abs_diff(stem.len()) <= 1
+                        && strsim::osa_distance(known, &stem) == 1
+                };
+                let known = self.by_folded.iter().filter(|_| self.names.len() <= MOST_COMPARED);
+                let first =
+                    known.filter(|(known, _)| is_slip(known)).map(|(_, all)| all[0]).min()?;
+                Some(self.names[first as usize].as_str())
+            })
+    }
+
     /// The index for `name`, forgiving what [`folded`] drops as long as only one name fits.
     pub fn find(&self, name: &str) -> Result<u32, Cause> {
         if let Some(index) = self.exact(name) {

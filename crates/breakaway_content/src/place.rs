@@ -10,6 +10,7 @@ pub enum Place {
     #[default]
     WholeFile,
     /// A spot in a text file.
+    #[non_exhaustive]
     Text {
         /// Counted from 1.
         line: u32,
@@ -17,6 +18,7 @@ pub enum Place {
         column: u32,
     },
     /// A row of a table.
+    #[non_exhaustive]
     Row {
         /// The line of the file on which it starts, counted from 1.
         row: u32,
@@ -24,6 +26,7 @@ pub enum Place {
         column: Option<String>,
     },
     /// A node of a glTF file.
+    #[non_exhaustive]
     Node {
         /// Its index among the file's nodes.
         index: u32,

@@ -45,7 +45,7 @@ pub enum WarningKind {
     Unbreakable,
     /// A prop or a unit is too large or too small to be meant.
     UnlikelySize,
-    /// A mesh is far from its origin, or its hit boxes or pieces are far from it.
+    /// A mesh or a unit is far from its origin, or hit boxes or pieces are far from their mesh.
     Misplaced,
     /// A setting does nothing without another.
     NoEffect,

@@ -1,5 +1,6 @@
 //! Definitions that cannot do what they were surely meant to.
 
+use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
 use breakaway::{Aabb, Definition, HitEffect};
@@ -14,40 +15,57 @@ use crate::warning::{WarningKind, Warnings};
 const LIKELY_SIZE: RangeInclusive<f32> = 0.05..=50.0;
 /// Wider than this, in metres, between parts of one prop is more than an artist's slack.
 const SLACK: f32 = 0.25;
+/// Beyond this many metres, floats are more than a centimetre apart.
+const FARTHEST_EXACT: f32 = 131_072.0;
 
 pub fn check_props(level: &Level, found: &mut Warnings) {
-    let mut is_linked_to = vec![false; level.definitions.len()];
+    let mut can_break: Vec<_> = level.definitions.iter().map(breaks_by_itself).collect();
+    let mut linked = vec![HashSet::new(); level.definitions.len()];
     for set in &level.sets {
         for standing in Standing::all_in(level, set) {
-            let others =
-                standing.unit.linked_units.iter().filter(|&&target| target != standing.index);
-            for target in others.filter_map(|&target| Standing::new(level, set, target)) {
-                is_linked_to[target.unit.definition as usize] = true;
-            }
+            let targets = standing.unit.linked_units.iter();
+            let targets = targets.filter_map(|&target| Standing::new(level, set, target));
+            linked[standing.unit.definition as usize]
+                .extend(targets.map(|target| target.unit.definition as usize));
             check_scale(&standing, found);
+            check_precision(&standing, found);
         }
     }
-    for (definition, is_linked_to) in level.definitions.iter().zip(is_linked_to) {
-        check_breaking(definition, is_linked_to, found);
+    // A link counts only if it comes from a prop that can break.
+    let mut sources: Vec<_> = (0..can_break.len()).filter(|&index| can_break[index]).collect();
+    while let Some(source) = sources.pop() {
+        let targets = linked[source].iter().copied();
+        sources.extend(targets.filter(|&target| !std::mem::replace(&mut can_break[target], true)));
+    }
+    for (definition, can_break) in level.definitions.iter().zip(can_break) {
+        check_breaking(definition, can_break, found);
         check_shape(definition, found);
     }
 }
 
-fn check_breaking(definition: &Definition, is_linked_to: bool, found: &mut Warnings) {
-    let name = || format!("`{}`", shown(&definition.name));
-    if definition.breaks_at.is_some() {
-        return;
+fn breaks_by_itself(definition: &Definition) -> bool {
+    definition.breaks_at.is_some()
+        || definition.hit_responses.iter().any(|response| match response.effect {
+            HitEffect::Level(level) => level >= definition.max_level(),
+            HitEffect::Steps(steps) => steps > 0,
+            _ => true,
+        })
+}
+
+fn check_precision(standing: &Standing, found: &mut Warnings) {
+    if Vec3::from(standing.unit.placement.position).abs().max_element() > FARTHEST_EXACT {
+        let message = "units so far from their set's origin that their places were rounded by a centimetre or more; subtract a point near them in the file itself";
+        found.add(WarningKind::Misplaced, message, || standing.with_position());
     }
-    let can_break = definition.hit_responses.iter().any(|response| match response.effect {
-        HitEffect::Level(level) => level >= definition.max_level(),
-        HitEffect::Steps(steps) => steps > 0,
-        _ => true,
-    });
-    if !can_break && !is_linked_to {
-        let message = "props that nothing can break: no `breaks_at`, no hit response that reaches the broken level, and no link to them";
+}
+
+fn check_breaking(definition: &Definition, can_break: bool, found: &mut Warnings) {
+    let name = || format!("`{}`", shown(&definition.name));
+    if !can_break {
+        let message = "props that nothing can break: no `breaks_at`, no hit response that reaches the broken level, and no link to them from a prop that breaks";
         found.add(WarningKind::Unbreakable, message, name);
     }
-    if definition.breaks_from_any_body {
+    if definition.breaks_from_any_body && definition.breaks_at.is_none() {
         found.add(
             WarningKind::NoEffect,
             "props with `breaks_from_any_body` but no `breaks_at`, so that no body breaks them",

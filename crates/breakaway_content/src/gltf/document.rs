@@ -57,6 +57,7 @@ impl<'a> Document<'a> {
         };
         json.check_json_nesting()?;
         check(&json.parse_json()?).map_err(|cause| json.whole_file_error(cause))?;
+        json.check_json_lists()?;
         let root: Root = json.parse_json().or_else(|_| {
             json.drop_zero_fractions();
             json.parse_json()

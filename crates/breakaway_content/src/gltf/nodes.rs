@@ -79,6 +79,10 @@ impl Document<'_> {
         self.with_descendants(vec![PlacedNode { index, transform: DAffine3::IDENTITY }])
     }
 
+    pub fn has_instances(&self, index: u32) -> bool {
+        self.node(index).extensions.instancing.is_some()
+    }
+
     /// How many copies of the node there are: one, unless it has instances.
     pub fn copy_count(&self, index: u32) -> Result<u32, LoadError> {
         let Some(instancing) = &self.node(index).extensions.instancing else {
@@ -145,7 +149,7 @@ impl Document<'_> {
     }
 
     /// Each node's parent, once it is certain that the nodes form trees.
-    fn checked_parents(&self) -> Result<Vec<Option<u32>>, LoadError> {
+    pub fn checked_parents(&self) -> Result<Vec<Option<u32>>, LoadError> {
         let mut parents = vec![None; self.root.nodes.len()];
         for (node, index) in self.root.nodes.iter().zip(0..) {
             for &child in &node.children {

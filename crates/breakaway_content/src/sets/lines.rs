@@ -121,6 +121,7 @@ fn entries<T: DeserializeOwned>(file: &TextFile, what: &str) -> Result<Vec<T>, L
     let count = file.parse_json::<Vec<IgnoredAny>>()?.len();
     Cause::check_limit(count as u64, what, MAX_ENTRIES)
         .map_err(|cause| file.whole_file_error(cause))?;
+    file.check_json_lists()?;
     file.parse_json()
 }
 

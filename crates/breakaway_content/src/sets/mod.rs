@@ -4,6 +4,7 @@ mod lines;
 mod placement;
 mod scene;
 mod scene_links;
+mod scene_properties;
 mod table;
 
 pub(crate) use lines::{read_lines, read_routes};

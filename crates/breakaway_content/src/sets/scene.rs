@@ -1,26 +1,16 @@
 //! A glTF scene as a set: a unit for each node, or instance, that names a prop.
 
 use breakaway::Unit;
-use serde::Deserialize;
 use serde_json::Value;
 
 use super::placement::nearest_placement;
 use super::scene_links::{Placed, link_units};
+use super::scene_properties::Properties;
 use crate::error::{Cause, LoadError};
 use crate::gltf::Document;
 use crate::loading::Loading;
 use crate::names::{NameIndex, shown};
 use crate::warning::WarningKind;
-
-/// The custom properties that mean something to us.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Properties {
-    #[serde(alias = "Breakable")]
-    breakable: Value,
-    #[serde(alias = "Links")]
-    links: Value,
-}
 
 /// Units are in the order of the file's list of nodes, and a node's instances in their own.
 pub(crate) fn read_scene(
@@ -34,23 +24,19 @@ pub(crate) fn read_scene(
     let (mut found, mut placed, mut total) = (Vec::new(), Vec::new(), 0);
     for node in document.scene_nodes()? {
         let error = |cause| document.node_error(node.index, cause);
-        let properties = properties(document.node_extras(node.index)).map_err(error)?;
+        let properties = Properties::read(document.node_extras(node.index)).map_err(error)?;
+        if let Some((key, meant)) = &properties.misspelt {
+            let message =
+                "custom properties that are named almost like `breakable` or `links` were ignored";
+            loading.warn(WarningKind::Skipped, message, || {
+                format!("{}: `{key}` is not `{meant}`", example(node.index))
+            });
+        }
         let name = document.node_name(node.index);
         let Some(definition) = definition(props, name, &properties.breakable).map_err(error)?
         else {
-            if properties.breakable.is_null()
-                && let Some(prop) = props.alike(without_copy_number(name))
-            {
-                let message = "nodes that are named almost like a prop are not units; rename them, or set `breakable`";
-                loading.warn(WarningKind::Skipped, message, || {
-                    format!("{} is not `{}`", example(node.index), shown(prop))
-                });
-            } else if properties.breakable.is_null() && !properties.links.is_null() {
-                loading.warn(
-                    WarningKind::NoEffect,
-                    "nodes that are not units have `links`",
-                    || example(node.index),
-                );
+            if properties.breakable.is_null() {
+                check_meant(loading, document, props, node.index, !properties.links.is_null());
             }
             continue;
         };
@@ -87,13 +73,26 @@ pub(crate) fn read_scene(
     Ok(units)
 }
 
-/// Extras may be any JSON, and only an object holds properties.
-fn properties(extras: Option<&str>) -> Result<Properties, Cause> {
-    let Some(object) = extras.filter(|json| json.starts_with('{')) else {
-        return Ok(Properties::default());
-    };
-    serde_json::from_str(object)
-        .map_err(|error| Cause::Invalid(format!("its custom properties cannot be read: {error}")))
+/// Warns if a node that is no unit, and does not say so, looks meant to be one.
+fn check_meant(
+    loading: &Loading,
+    document: &Document,
+    props: &NameIndex,
+    node: u32,
+    has_links: bool,
+) {
+    let example = || format!("{}: {}", document.path.display(), document.node_place(node));
+    if let Some(prop) = props.slip_for(document.node_name(node)) {
+        let message = "nodes that are named almost like a prop are not units; rename them, or set `breakable`";
+        loading.warn(WarningKind::Skipped, message, || {
+            format!("{} is not `{}`", example(), shown(prop))
+        });
+    } else if has_links {
+        loading.warn(WarningKind::NoEffect, "nodes that are not units have `links`", example);
+    } else if document.has_instances(node) {
+        let message = "instanced nodes that name no prop are not units; name them after one, or set `breakable` to a prop or to 0";
+        loading.warn(WarningKind::Skipped, message, example);
+    }
 }
 
 /// A name counts only if it is exact, since a scene is full of things that are not meant to break.

@@ -28,18 +28,20 @@ pub fn link_units(
     if placed.iter().all(|node| node.links.is_null()) {
         return Ok(());
     }
-    let mut by_name = HashMap::new();
+    let parents = document.checked_parents()?;
+    let (mut by_name, mut under) = (HashMap::new(), HashMap::new());
     for node in placed {
-        by_name
-            .entry(document.node_name(node.node))
-            .and_modify(|only| *only = None)
-            .or_insert(Some(node));
+        let name = document.node_name(node.node);
+        by_name.entry(name).and_modify(|only| *only = None).or_insert(Some(node));
+        for ancestor in ancestors(&parents, node.node) {
+            under.entry((ancestor, name)).and_modify(|only| *only = None).or_insert(Some(node));
+        }
     }
-    let targets = Targets { document, placed, by_name };
+    let targets = Targets { document, placed, parents, by_name, under };
     for source in placed {
         let error = |cause| document.node_error(source.node, cause);
         let mut found = Vec::new();
-        targets.gather(&source.links, &mut found).map_err(error)?;
+        targets.gather(source.node, &source.links, &mut found).map_err(error)?;
         found.sort_unstable_by_key(|target| target.node);
         found.dedup_by_key(|target| target.node);
         let count: u64 = found.iter().map(|target| target.units.len() as u64).sum();
@@ -52,30 +54,38 @@ pub fn link_units(
     Ok(())
 }
 
+/// Its parent and the few above that, nearest first: the depth of a prop's own parts.
+fn ancestors(parents: &[Option<u32>], node: u32) -> impl Iterator<Item = u32> {
+    std::iter::successors(parents[node as usize], |&node| parents[node as usize]).take(4)
+}
+
 struct Targets<'a, 'd> {
     document: &'a Document<'d>,
     placed: &'a [Placed],
     /// None for a name that several have.
     by_name: HashMap<&'a str, Option<&'a Placed>>,
+    /// The same below each ancestor, since every instance of a collection repeats its names.
+    under: HashMap<(u32, &'a str), Option<&'a Placed>>,
+    parents: Vec<Option<u32>>,
 }
 
 impl<'a> Targets<'a, '_> {
-    fn gather(&self, links: &Value, found: &mut Vec<&'a Placed>) -> Result<(), Cause> {
+    fn gather(&self, from: u32, links: &Value, found: &mut Vec<&'a Placed>) -> Result<(), Cause> {
         match links {
             Value::Null => {}
-            Value::Array(all) => all.iter().try_for_each(|link| self.gather(link, found))?,
+            Value::Array(all) => all.iter().try_for_each(|link| self.gather(from, link, found))?,
             Value::String(name) if !name.is_empty() && self.by_name.contains_key(name.as_str()) => {
-                found.push(self.named(name)?)
+                found.push(self.named(from, name)?)
             }
             Value::String(names) => {
                 for name in names.split([',', ';']).map(str::trim).filter(|name| !name.is_empty()) {
-                    found.push(self.named(name)?);
+                    found.push(self.named(from, name)?);
                 }
             }
             Value::Number(index) => found.push(self.numbered(index)?),
             // What Blender writes for a property that points at an object.
             Value::Object(object) if let Some(Value::String(name)) = object.get("name") => {
-                found.push(self.named(name)?)
+                found.push(self.named(from, name)?)
             }
             _ => {
                 return Err(Cause::Invalid(
@@ -86,8 +96,10 @@ impl<'a> Targets<'a, '_> {
         Ok(())
     }
 
-    fn named(&self, name: &str) -> Result<&'a Placed, Cause> {
-        match self.by_name.get(name) {
+    fn named(&self, from: u32, name: &str) -> Result<&'a Placed, Cause> {
+        let mut family = std::iter::once(from).chain(ancestors(&self.parents, from));
+        let relative = family.find_map(|ancestor| self.under.get(&(ancestor, name)));
+        match relative.or(self.by_name.get(name)) {
             Some(Some(only)) => Ok(only),
             Some(None) => Err(Cause::Ambiguous(format!(
                 "it links to `{}`, and several units have that name; rename one",

@@ -6,7 +6,7 @@ use serde_json::value::RawValue;
 use super::decode::TextFile;
 use super::{plain_words, typography_hint, with_hint};
 use crate::error::{Cause, LoadError};
-use crate::limits::MAX_NESTING;
+use crate::limits::{MAX_ENTRIES, MAX_NESTING};
 use crate::names::shown;
 
 impl TextFile {
@@ -30,7 +30,7 @@ impl TextFile {
         })
     }
 
-    /// Refuses deep nesting even in values that parsing would only skip.
+    /// Refuses deep nesting, even in values that parsing would only skip.
     pub fn check_json_nesting(&self) -> Result<(), LoadError> {
         let mut depth = 0u64;
         for (offset, byte) in outside_strings(&self.text) {
@@ -41,6 +41,25 @@ impl TextFile {
             }
             Cause::check_limit(depth, "levels of nesting", MAX_NESTING)
                 .map_err(|cause| self.error(offset, cause))?;
+        }
+        Ok(())
+    }
+
+    /// Refuses an overlong list at any depth, before memory is spent on it. Check the nesting first.
+    pub fn check_json_lists(&self) -> Result<(), LoadError> {
+        // Where each open list or object starts, and its entries so far.
+        let mut open: Vec<(usize, u64)> = Vec::new();
+        for (offset, byte) in outside_strings(&self.text) {
+            match (byte, open.last_mut()) {
+                (b'[' | b'{', _) => open.push((offset, 1)),
+                (b']' | b'}', _) => _ = open.pop(),
+                (b',', Some((start, entries))) => {
+                    *entries += 1;
+                    Cause::check_limit(*entries, "entries in one list", MAX_ENTRIES)
+                        .map_err(|cause| self.error(*start, cause))?;
+                }
+                _ => {}
+            }
         }
         Ok(())
     }

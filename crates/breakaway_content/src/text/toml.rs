@@ -59,8 +59,9 @@ impl TextFile {
     }
 
     /// Whether the file has this key outside any table.
-    pub fn has_toml_key(&self, key: &str) -> bool {
-        DeTable::parse(&self.text).is_ok_and(|table| table.get_ref().contains_key(key))
+    pub fn has_toml_key(&self, is_wanted: impl Fn(&str) -> bool) -> bool {
+        DeTable::parse(&self.text)
+            .is_ok_and(|table| table.get_ref().keys().any(|key| is_wanted(key.get_ref())))
     }
 
     fn toml_syntax_error(&self, error: &Error) -> LoadError {

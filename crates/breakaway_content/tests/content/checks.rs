@@ -122,6 +122,9 @@ fn a_prop_is_unbreakable_only_if_no_body_hit_or_link_breaks_it() {
     let mut linked = level(vec![at(POST, 0.0, 0.0).linked_to([1]), at(PANEL, 1.0, 0.0)]);
     linked.definitions = [linked.definitions[0].clone(), wall()].into();
     assert_eq!(linked.check(), []);
+    linked.sets[0].units[0].definition = PANEL;
+    linked.sets[0].units[1].placement.position[0] = 2.0;
+    assert_eq!(kinds(&linked.check()), [WarningKind::Unbreakable], "only walls link to walls");
 }
 
 #[test]
@@ -150,4 +153,12 @@ fn unlikely_sizes_and_stray_parts_are_reported() {
 fn a_level_from_code_with_bad_units_is_checked_without_panic() {
     let bad = vec![at(9, 0.0, 0.0), at(POST, f32::NAN, 0.0).linked_to([77]), at(POST, 0.0, 0.0)];
     assert_eq!(level(bad).check(), []);
+}
+
+#[test]
+fn a_maps_own_coordinates_are_too_coarse() {
+    let mut far = level(vec![at(POST, 6_672_000.2, 0.0)]);
+    far.sets[0].origin = Pose::at([-6_672_000.0, 0.0, 0.0]);
+    assert_eq!(kinds(&far.check()), [WarningKind::Misplaced]);
+    assert_eq!(level(vec![at(POST, 100_000.0, 0.0)]).check(), []);
 }

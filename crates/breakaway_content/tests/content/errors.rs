@@ -22,7 +22,7 @@ fn an_error_gives_its_parts_and_prints_them_as_one_line() {
         sample_text("props.toml").replace("respawn_after = 5", "respwan_after = 5"),
     )
     .unwrap_err();
-    assert_eq!(error.place(), &Place::Text { line: 9, column: 1 });
+    assert!(matches!(error.place(), Place::Text { line: 9, column: 1, .. }), "{error}");
     assert!(
         matches!(error.cause(), Cause::Unknown { what: NameKind::Key, nearest: Some(key), .. } if key == "respawn_after")
     );
@@ -217,4 +217,14 @@ fn a_name_from_a_file_cannot_flood_or_steer_a_terminal() {
     let warnings =
         model(sample_text("meshes/cone.gltf").replace("stripes.png", "%1B.png")).unwrap().warnings;
     assert!(!warnings[0].to_string().contains('\u{1b}'));
+}
+
+#[test]
+fn a_slip_for_props_in_a_definitions_file_is_offered_props() {
+    for table in ["prop", "Props"] {
+        let files = sample_with("props.toml", format!("[{table}.bench]\nsize = [1, 1, 1]"));
+        let options = breakaway_content::LoadOptions::SERVER;
+        let result = breakaway_content::Level::load_from(&files, "props.toml", &options);
+        assert_fails(result, &["line 1", "did you mean `props`"]);
+    }
 }

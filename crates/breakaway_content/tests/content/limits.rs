@@ -148,3 +148,14 @@ fn a_file_of_pieces_cannot_hold_more_than_a_prop_can_throw() {
     files.insert("props.toml", "[props.a]\nsize = [1, 1, 1]\npieces = 'many.gltf'");
     assert_refused("pieces", 1, || Level::load_from(&files, "props.toml", &LoadOptions::default()));
 }
+
+#[test]
+fn long_lists_and_properties_deep_in_a_file_are_only_measured() {
+    let points = "[0,0,0],".repeat(MAX_ENTRIES as usize);
+    let line = format!(r#"[{{"kind": "picket", "points": [{points}[1,0,0]]}}]"#);
+    assert_file_refused("entries in one list", 20, "fences.json", line);
+    let links = r#"{"":0},"#.repeat(100_000);
+    let node = format!(r#"{{"name": "cone", "extras": {{"links": [{links}0]}}}}"#);
+    let scene = format!(r#"{{"asset": {{"version": "2.0"}}, "nodes": [{node}]}}"#);
+    assert_file_refused("custom property", 4, "quay.gltf", scene);
+}

@@ -137,3 +137,43 @@ fn a_very_deep_tree_loads() {
         [30_000.0, 0.0, 0.0]
     );
 }
+
+#[test]
+fn what_looks_meant_to_be_a_unit_and_is_not_gets_a_warning() {
+    let warnings = |node: Value| scene(Gltf::new(json!([node, { "name": "post" }]))).warnings;
+    for name in ["pnael.001", "panl", "panel_001", "panel.1", "panel (1)", "panel.001.001"] {
+        assert!(
+            warnings(json!({ "name": name }))[0].examples[0].ends_with("not `panel`"),
+            "{name}"
+        );
+    }
+    for name in ["pole", "cane", "panel_shop", "", "12"] {
+        assert_eq!(warnings(json!({ "name": name })), [], "{name}");
+    }
+    for (key, meant) in [("breakble", "breakable"), ("link", "links")] {
+        let found = warnings(json!({ "name": "cone", "extras": { key: "post" } }));
+        assert!(found[0].examples[0].ends_with(&format!("`{key}` is not `{meant}`")));
+    }
+    let shouted = json!([{ "name": "Cube", "extras": { "BREAKABLE": "post" } }]);
+    assert_eq!(props(&scene(Gltf::new(shouted))), ["post"]);
+
+    for (extras, count) in [(json!({}), 1), (json!({ "breakable": 0 }), 0)] {
+        let mut gltf = Gltf::new(json!([{ "name": "Furniture.0", "extras": extras }]));
+        let places = gltf.zeros(5);
+        gltf.instance(0, json!({ "TRANSLATION": places }));
+        assert_eq!(scene(gltf).warnings.len(), count);
+    }
+}
+
+#[test]
+fn each_instance_of_a_collection_links_within_itself() {
+    let post = json!({ "name": "post", "extras": { "links": "panel" } });
+    let level = scene(Gltf::new(json!([
+        { "children": [1, 2] },
+        { "children": [3, 6] },
+        { "children": [4, 5] },
+        post, post, { "name": "panel" }, { "name": "panel" },
+    ])));
+    let links: Vec<_> = level.sets[2].units.iter().map(|unit| &unit.linked_units[..]).collect();
+    assert_eq!(links, [&[3][..], &[2], &[], &[]]);
+}

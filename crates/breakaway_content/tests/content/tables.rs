@@ -144,3 +144,35 @@ fn a_column_that_looks_meant_is_ignored_with_a_warning() {
         assert_eq!(warnings(heading), [], "{heading}");
     }
 }
+
+#[test]
+fn a_row_is_never_dropped_or_placed_by_a_misread_comment() {
+    for error in ["#N/A", "#REF!", "#NAME?", "#NV", "#DIV/0!", "#ЗНАЧ!"] {
+        let table = format!("kind,x,y,z\npost,0,0,0\n{error},5,0,0\n");
+        assert_fails(units(table), &["row 3", "`kind`", error, "formula"]);
+    }
+    for note in [",,,,\"north side", "# north,\"old"] {
+        let table = format!("kind,x,y,z,note\npost,0,0,0,\n{note}\npost,5,0,0,\n");
+        assert_fails(units(table), &["row 3", "quote"]);
+    }
+    for table in [
+        "id,kind,x,y,z\na,post,0,0,0\n# b,post,5,0,0\n",
+        "kind,x,y,z\npost,0,0,0\n#post,5,0,0\n#OLD ROWS!\n",
+        "# kind, x, y, z\nkind;x;y;z\npost;0,5;0;0\n",
+        "# kind,x,y,z\npost,0,0,0\n",
+    ] {
+        assert_eq!(units(table).unwrap().len(), 1, "{table}");
+    }
+}
+
+#[test]
+fn a_link_that_could_have_grouped_thousands_is_not_guessed_at() {
+    let table = |links: &str, rows| {
+        format!("kind;x;y;z;links\npost;0;0;0;{links}\n{}", "post;0;0;0;\n".repeat(rows))
+    };
+    for links in ["1,234", "1 234"] {
+        assert_fails(units(table(links, 2000)), &["row 2", "`links`", "grouped"]);
+        assert_eq!(units(table(links, 500)).unwrap()[0].linked_units, [1, 234]);
+    }
+    assert_eq!(units(table("1|234", 2000)).unwrap()[0].linked_units, [1, 234]);
+}

@@ -81,8 +81,11 @@ impl Header {
             Some((*end - line.len(), line))
         });
         let written = lines.filter(|(_, line)| line.contains(char::is_alphanumeric));
+        let mut candidates: Vec<_> = written.take(MAX_TITLE_LINES as usize + 1).collect();
+        // A comment may describe the columns; it is the header only if nothing else is.
+        candidates.sort_by_key(|(_, line)| line.trim_start().starts_with('#'));
         let mut best: Option<Self> = None;
-        for (offset, _) in written.take(MAX_TITLE_LINES as usize + 1) {
+        for (offset, _) in candidates {
             for separator in SEPARATORS {
                 let header = Self::read(file, offset, separator);
                 if header.required_found() == REQUIRED {

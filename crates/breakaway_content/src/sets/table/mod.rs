@@ -31,8 +31,8 @@ pub(crate) fn read_table(
     let header = Header::find(loading, file)?;
     let mut convention = Convention::new(decimal, header.separator);
     let mut count = 0;
-    for_each_row(file, &header, |row| {
-        row.check_cells(props)?;
+    for_each_row(file, &header, props, |row| {
+        row.check_cells()?;
         count += 1;
         loading.units.spend(1).map_err(|cause| row.error(None, cause))?;
         Column::NUMBERS.iter().try_for_each(|&column| {
@@ -41,7 +41,7 @@ pub(crate) fn read_table(
     })?;
 
     let mut units = Vec::with_capacity(count);
-    for_each_row(file, &header, |row| {
+    for_each_row(file, &header, props, |row| {
         let definition = match row.cell(Column::Kind) {
             "" => Err(Cause::Invalid("the cell is empty, and must name a prop".into())),
             kind => props.find(kind),
@@ -50,7 +50,7 @@ pub(crate) fn read_table(
         units.push(Unit::new(definition, placement(row, &convention)?));
         Ok(())
     })?;
-    links::link_units(loading, file, &header, &mut units)?;
+    links::link_units(loading, file, &header, props, &mut units)?;
     Ok(units)
 }
 

@@ -5,7 +5,7 @@ use csv::StringRecord;
 use super::header::{Column, Header, reader};
 use crate::error::{Cause, LoadError};
 use crate::limits::MAX_ROW_BYTES;
-use crate::names::NameIndex;
+use crate::names::{NameIndex, shown};
 use crate::place::Place;
 use crate::text::TextFile;
 
@@ -20,6 +20,7 @@ pub struct Row<'a> {
 pub fn for_each_row(
     file: &TextFile,
     header: &Header,
+    props: &NameIndex,
     mut visit: impl FnMut(&Row) -> Result<(), LoadError>,
 ) -> Result<(), LoadError> {
     let text = &file.text[header.offset..];
@@ -45,10 +46,8 @@ pub fn for_each_row(
         if !more.map_err(|error| row.error(None, Cause::Malformed(error.to_string())))? {
             return Ok(());
         }
-        // A first column of ids or colours may start with `#` too.
-        let is_comment = cells[0].trim_start().starts_with('#')
-            && (header.position(Column::Kind) == Some(0) || row.cell(Column::Kind).is_empty());
-        if !row.places_nothing() && !is_comment && !row.is_header() {
+        row.check_quotes(props)?;
+        if !row.places_nothing() && !row.is_comment() && !row.is_header() {
             visit(&row)?;
         }
     }
@@ -71,8 +70,8 @@ impl Row<'_> {
         )
     }
 
-    /// Refuses a row whose cells have slipped, or which has swallowed the rows after it.
-    pub fn check_cells(&self, props: &NameIndex) -> Result<(), LoadError> {
+    /// Refuses a row whose cells have slipped, or whose prop a formula failed to give.
+    pub fn check_cells(&self) -> Result<(), LoadError> {
         let separator = char::from(self.header.separator);
         let named =
             self.header.cells.iter().rev().skip_while(|cell| cell.trim().is_empty()).count();
@@ -89,6 +88,18 @@ impl Row<'_> {
             );
             return Err(self.error(None, Cause::Ambiguous(why)));
         }
+        let kind = self.cell(Column::Kind);
+        if is_formula_error(kind) {
+            let why =
+                format!("`{}` is a spreadsheet's error; mend the cell's formula", shown(kind));
+            return Err(self.error(Some(Column::Kind), Cause::Invalid(why)));
+        }
+        Ok(())
+    }
+
+    /// Refuses a row, a note or a comment too, that has swallowed the rows after it.
+    fn check_quotes(&self, props: &NameIndex) -> Result<(), LoadError> {
+        let separator = char::from(self.header.separator);
         let is_row = |line: &str| {
             let kind =
                 self.header.position(Column::Kind).and_then(|at| line.split(separator).nth(at));
@@ -105,6 +116,15 @@ impl Row<'_> {
         Ok(())
     }
 
+    /// A first column of ids or colours may start with `#` too, but has no space after it.
+    fn is_comment(&self) -> bool {
+        let (first, kind) = (self.cells[0].trim_start(), self.cell(Column::Kind));
+        let is_kind_first = self.header.position(Column::Kind) == Some(0);
+        first.starts_with("# ")
+            || first.starts_with('#')
+                && (kind.is_empty() || is_kind_first && !is_formula_error(kind))
+    }
+
     /// It is empty, or holds only a note or the columns' units.
     fn places_nothing(&self) -> bool {
         let has_number = |column| self.cell(column).contains(|c: char| c.is_ascii_digit());
@@ -119,6 +139,15 @@ impl Row<'_> {
             self.cell(column).eq_ignore_ascii_case(heading)
         })
     }
+}
+
+/// Such as `#N/A`, `#REF!` and `#NAME?`, or what they are called in another language.
+fn is_formula_error(cell: &str) -> bool {
+    cell.strip_prefix('#').is_some_and(|name| {
+        let is_shouted = name.contains(char::is_uppercase)
+            && !name.contains(|c: char| c.is_lowercase() || c.is_whitespace());
+        is_shouted && (name.ends_with(['!', '?']) || name.contains('/') || name == "NV")
+    })
 }
 
 /// Without padding, the marks with which spreadsheets force text, or quotes that padding hid.

@@ -1,0 +1,77 @@
+//! The custom properties of a node that mean something to us.
+
+use std::fmt;
+
+use serde::Deserializer;
+use serde::de::{MapAccess, Visitor};
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use crate::error::Cause;
+use crate::limits::MAX_PROPERTY_BYTES;
+use crate::names::{folded, shown};
+
+#[derive(Default)]
+pub struct Properties {
+    pub breakable: Value,
+    pub links: Value,
+    /// A key that is a slip for one of ours, and that one.
+    pub misspelt: Option<(String, &'static str)>,
+}
+
+impl Properties {
+    /// Extras may be any JSON, and only an object holds properties.
+    pub fn read(extras: Option<&str>) -> Result<Self, Cause> {
+        let Some(object) = extras.filter(|json| json.starts_with('{')) else {
+            return Ok(Self::default());
+        };
+        let unreadable =
+            |error| Cause::Invalid(format!("its custom properties cannot be read: {error}"));
+        let mut json = serde_json::Deserializer::from_str(object);
+        let raw = json.deserialize_map(Raw::default()).map_err(unreadable)?;
+        let [breakable, links] = raw.values.map(|value| {
+            let text = value.map_or("null", RawValue::get);
+            // Parsed, it may take a hundred times its length.
+            Cause::check_limit(
+                text.len() as u64,
+                "bytes in a custom property",
+                MAX_PROPERTY_BYTES,
+            )?;
+            serde_json::from_str(text).map_err(unreadable)
+        });
+        Ok(Self { breakable: breakable?, links: links?, misspelt: raw.misspelt })
+    }
+}
+
+const KEYS: [&str; 2] = ["breakable", "links"];
+
+#[derive(Default)]
+struct Raw<'a> {
+    /// In the order of [`KEYS`].
+    values: [Option<&'a RawValue>; 2],
+    misspelt: Option<(String, &'static str)>,
+}
+
+impl<'de> Visitor<'de> for Raw<'de> {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some((key, value)) = map.next_entry::<String, &RawValue>()? {
+            let name = folded(&shown(&key));
+            for (ours, slot) in KEYS.into_iter().zip(&mut self.values) {
+                match strsim::osa_distance(&name, ours) {
+                    0 if slot.replace(value).is_some() => {
+                        return Err(serde::de::Error::duplicate_field(ours));
+                    }
+                    1 => self.misspelt = Some((shown(&key), ours)),
+                    _ => {}
+                }
+            }
+        }
+        Ok(self)
+    }
+}
