@@ -56,7 +56,7 @@ if(BREAKAWAY_INSTALL)
     "${CMAKE_CURRENT_BINARY_DIR}/BreakawayConfig.cmake"
     "${CMAKE_CURRENT_BINARY_DIR}/BreakawayConfigVersion.cmake"
     DESTINATION "${package_dir}")
-  install(FILES include/breakaway.h include/breakaway.hpp TYPE INCLUDE)
+  install(FILES include/breakaway.h include/breakaway.hpp include/breakaway_types.hpp TYPE INCLUDE)
   install(FILES ${BREAKAWAY_LINKED_FILES} TYPE LIB)
   if(WIN32)
     install(PROGRAMS "${built}/breakaway_c.dll" TYPE BIN)

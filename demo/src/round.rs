@@ -69,13 +69,10 @@ fn next_round(
     mut round: Single<&mut Round>,
     mut scores: Query<&mut Score>,
     mut breakaway: Breakaway,
-) -> Result {
+) {
     if requests.read().count() > 0 {
         round.0 = round.0.wrapping_add(1);
-        for set in breakaway.sets().collect::<Vec<_>>() {
-            breakaway.apply_generation(set, round.0)?;
-        }
+        breakaway.apply_generation_to_all(round.0);
         scores.iter_mut().for_each(|mut score| score.0 = 0);
     }
-    Ok(())
 }

@@ -604,6 +604,8 @@ typedef struct BkClientBody {
     BkBool has_instigator;
     // Who is blamed for its breaks.
     uint32_t instigator;
+    // Which of the client's bodies it is, such as a trailer or a second player's car.
+    BkBodyId id;
 } BkClientBody;
 
 // How a set stands now. It can grow.
@@ -1530,9 +1532,10 @@ BkStatus bk_world_report_client_body(struct BkWorld *world,
                                      size_t body_size,
                                      struct BkError *error);
 
-// Forgets a client's body and its path, as when its player leaves the car.
+// Forgets the client's body of this id and its path, as when its player leaves the car.
 BkStatus bk_world_remove_client_body(struct BkWorld *world,
                                      BkClientId client,
+                                     BkBodyId body,
                                      struct BkError *error);
 
 // Describes a set of either kind.
@@ -1651,6 +1654,11 @@ BkStatus bk_world_update(struct BkWorld *world,
 
 // A number that changes whenever the answer to a query may have.
 BkStatus bk_world_revision(const struct BkWorld *world, uint64_t *revision, struct BkError *error);
+
+// A number that changes when a set is laid out, moved or unloaded, but not when a level changes.
+BkStatus bk_world_layout_revision(const struct BkWorld *world,
+                                  uint64_t *revision,
+                                  struct BkError *error);
 
 // Raises a unit to the level that its hit responses give this hit. `rose` may be null.
 BkStatus bk_world_apply_hit_on_authority(struct BkWorld *world,
@@ -2000,9 +2008,9 @@ BkStatus bk_world_add_level_set(struct BkWorld *world,
 // Loads bare units, for a building or a car's panels: they get replication, hits and lookups, and
 // no geometry or respawn timers. There are none until `bk_world_init_units`.
 BkStatus bk_world_add_bare_units(struct BkWorld *world,
-                            const char *name,
-                            BkSetId *set,
-                            struct BkError *error);
+                                 const char *name,
+                                 BkSetId *set,
+                                 struct BkError *error);
 
 // Replaces a prop set's units. Every peer must pass the same, in the same order. Indices that
 // remain keep their levels.
@@ -2063,6 +2071,12 @@ BkStatus bk_world_apply_generation(struct BkWorld *world,
                                    BkBool *was_taken,
                                    struct BkError *error);
 
+// Gives every set a generation. On the authority that includes unloaded ones, which clients may
+// still have, and saved ones that have yet to load.
+BkStatus bk_world_apply_generation_to_all(struct BkWorld *world,
+                                          uint32_t generation,
+                                          struct BkError *error);
+
 // Unloads a set on this peer, as level streaming does. The authority keeps its state, and takes
 // it up again when a set of this name is added.
 BkStatus bk_world_unload_set(struct BkWorld *world, BkSetId set, struct BkError *error);
@@ -2085,11 +2099,11 @@ BkStatus bk_world_find_set(const struct BkWorld *world,
 
 // Copies a set's name. The count includes the zero that ends it.
 BkStatus bk_world_name_of(const struct BkWorld *world,
-                           BkSetId set,
-                           char *name,
-                           size_t capacity,
-                           size_t *count,
-                           struct BkError *error);
+                          BkSetId set,
+                          char *name,
+                          size_t capacity,
+                          size_t *count,
+                          struct BkError *error);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -48,6 +48,8 @@ pub struct BkClientBody {
     pub has_instigator: BkBool,
     /// Who is blamed for its breaks.
     pub instigator: u32,
+    /// Which of the client's bodies it is, such as a trailer or a second player's car.
+    pub id: BkBodyId,
 }
 
 /// One physics step. It can grow.
@@ -153,7 +155,8 @@ impl Axes {
 
     pub(crate) fn client_body_in(&self, from: BkClientBody) -> Fallible<ClientBody> {
         let mut body =
-            ClientBody::new(self.shape_in(from.shape)?, from.mass, self.pose_in(from.pose));
+            ClientBody::new(self.shape_in(from.shape)?, from.mass, self.pose_in(from.pose))
+                .with_id(BodyId(from.id));
         body.instigator = given(from.has_instigator, from.instigator);
         Ok(body)
     }

@@ -10,7 +10,7 @@ use super::colliders::UnitCollider;
 use super::motions::{Motion, Motions};
 use super::shapes::{AvianBody, Shapes};
 use crate::bodies::{DrivenBy, ScriptedBody, report_client_body};
-use crate::convert::{Whereabouts, pose};
+use crate::convert::{Whereabouts, body_id, pose};
 use crate::world::BreakawayWorld;
 
 /// How far below a piece of debris the ground is looked for, in metres.
@@ -82,12 +82,8 @@ pub(super) fn report_driven(
         });
         if let Some((shape, offset)) = whole {
             let at = pose(whereabouts.isometry(body.entity) * offset);
-            report_client_body(
-                &mut world,
-                driver,
-                ClientBody::new(shape, body.mass.value(), at),
-                body.instigator,
-            );
+            let heard = ClientBody::new(shape, body.mass.value(), at).with_id(body_id(body.entity));
+            report_client_body(&mut world, driver, heard, body.instigator);
         }
     }
 }

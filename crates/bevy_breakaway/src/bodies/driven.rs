@@ -5,7 +5,7 @@ use breakaway::{ClientBody, Error};
 
 use super::markers::{DrivenBy, Instigator};
 use super::scripted::ScriptedBody;
-use crate::convert::{Whereabouts, client_id, pose};
+use crate::convert::{Whereabouts, body_id, client_id, pose};
 use crate::world::BreakawayWorld;
 
 pub(crate) fn report_client_body(
@@ -16,7 +16,8 @@ pub(crate) fn report_client_body(
 ) {
     body.instigator = instigator.map(|instigator| instigator.0);
     // A client that has left, or a peer that is no authority, is nothing to speak of.
-    if let Err(error @ Error::InvalidInput(_)) = world.report_client_body(client_id(driver.0), body)
+    if let Err(error @ (Error::InvalidInput(_) | Error::LimitExceeded { .. })) =
+        world.report_client_body(client_id(driver.0), body)
     {
         warn_once!("the body of client {} supports no claims: {error}", driver.0);
     }
@@ -29,7 +30,7 @@ pub(crate) fn report_scripted(
 ) {
     for (entity, body, driver, instigator) in &bodies {
         let body = ClientBody::new(body.shape, body.mass, pose(whereabouts.isometry(entity)));
-        report_client_body(&mut world, driver, body, instigator);
+        report_client_body(&mut world, driver, body.with_id(body_id(entity)), instigator);
     }
 }
 
@@ -39,6 +40,6 @@ pub(super) fn forget(
     mut world: ResMut<BreakawayWorld>,
 ) {
     if let Ok(driver) = drivers.get(discarded.entity) {
-        world.remove_client_body(client_id(driver.0));
+        world.remove_client_body(client_id(driver.0), body_id(discarded.entity));
     }
 }

@@ -16,8 +16,8 @@ pub struct ContactBody;
 /// With `bevy_replicon`, that is the client's entity.
 ///
 /// The copy breaks nothing itself. Keep its `Transform` where the client says it is: the client's
-/// claims are checked against that path, and against the copy's shape and mass. A client has one
-/// such body at a time.
+/// claims are checked against that path, and against the copy's shape and mass. A client may have
+/// [several](breakaway::limits::MAX_CLIENT_BODIES), such as a car and its trailer.
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Eq)]
 #[component(immutable)]
 #[reflect(Component, Clone, Debug, PartialEq)]

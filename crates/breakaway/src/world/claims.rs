@@ -7,7 +7,7 @@ use super::state::{Side, World};
 use crate::bodies::{ClientBody, ClientPath, Outcome, legs};
 use crate::error::{BAD_BODY, Error, within_limit};
 use crate::events::{ClaimReport, ClaimStatus, Event, Problem, RaiseSource, Refusal};
-use crate::ids::{ClientId, Peer};
+use crate::ids::{BodyId, ClientId, Peer};
 use crate::impact::Impact;
 use crate::limits::MAX_CLIENT_BODIES;
 use crate::replication::authority::{Claim, Request};
@@ -51,10 +51,12 @@ impl World {
         Ok(())
     }
 
-    /// Forgets a client's bodies and their paths, as when its player leaves the car. One that is
-    /// reported again begins a new path.
-    pub fn remove_client_body(&mut self, client: ClientId) {
-        self.claims.claimants.entry(client).and_modify(|claimant| claimant.paths.clear());
+    /// Forgets the client's body of this [id](ClientBody::id) and its path, as when its player
+    /// leaves the car. One that is reported again begins a new path.
+    pub fn remove_client_body(&mut self, client: ClientId, body: BodyId) {
+        if let Some(claimant) = self.claims.claimants.get_mut(&client) {
+            claimant.paths.retain(|path| path.body.id != body);
+        }
     }
 
     pub(super) fn decide_claims(&mut self) {

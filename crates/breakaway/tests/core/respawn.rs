@@ -76,7 +76,10 @@ fn a_car_that_a_client_drives_keeps_a_unit_from_respawning() {
     net.server.smash(0);
     net.run(4.0);
     assert_eq!(net.server.shown(), [1]);
-    net.server.world.remove_client_body(ClientId(0));
+    net.server.world.remove_client_body(ClientId(0), BodyId(1));
+    net.run(0.6);
+    assert_eq!(net.server.shown(), [1], "another of its bodies was removed");
+    net.server.world.remove_client_body(ClientId(0), BodyId(0));
     net.run(0.6);
     assert_eq!(net.server.shown(), [0]);
 }

@@ -1,12 +1,12 @@
 //! Bodies: sweeps, the any-body check, and the bodies that clients drive.
 
-use breakaway::{Aabb, Body, ClientId, Error, Step, Sweep, World};
+use breakaway::{Aabb, Body, BodyId, ClientId, Error, Step, Sweep, World};
 
 use super::state::{BkWorld, State};
 use crate::body::{BkBody, BkBodyHit, BkClientBody, BkStep, BkSweep};
 use crate::boundary::*;
 use crate::host::BkHost;
-use crate::ids::{BkBool, BkClientId, BkSetId};
+use crate::ids::{BkBodyId, BkBool, BkClientId, BkSetId};
 use crate::space::BkAabb;
 
 type Sweeper = for<'w> fn(&'w mut World, &Body, Step) -> Result<Sweep<'w>, Error>;
@@ -202,17 +202,18 @@ pub unsafe extern "C" fn bk_world_report_client_body(
     })
 }
 
-/// Forgets a client's body and its path, as when its player leaves the car.
+/// Forgets the client's body of this id and its path, as when its player leaves the car.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bk_world_remove_client_body(
     world: *mut BkWorld,
     client: BkClientId,
+    body: BkBodyId,
     error: *mut BkError,
 ) -> BkStatus {
     change(world, error, |w| {
         // Refuses a client that is not there, as every other call does.
         w.core.client_stats(ClientId(client))?;
-        w.core.remove_client_body(ClientId(client));
+        w.core.remove_client_body(ClientId(client), BodyId(body));
         Ok(())
     })
 }

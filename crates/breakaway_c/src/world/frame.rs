@@ -109,3 +109,13 @@ pub unsafe extern "C" fn bk_world_revision(
 ) -> BkStatus {
     inspect(world, error, |w| out(revision, "revision")?.put(w.core.revision()))
 }
+
+/// A number that changes when a set is laid out, moved or unloaded, but not when a level changes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bk_world_layout_revision(
+    world: *const BkWorld,
+    revision: *mut u64,
+    error: *mut BkError,
+) -> BkStatus {
+    inspect(world, error, |w| out(revision, "revision")?.put(w.core.layout_revision()))
+}

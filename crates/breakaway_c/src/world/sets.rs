@@ -185,6 +185,20 @@ pub unsafe extern "C" fn bk_world_apply_generation(
     })
 }
 
+/// Gives every set a generation. On the authority that includes unloaded ones, which clients may
+/// still have, and saved ones that have yet to load.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bk_world_apply_generation_to_all(
+    world: *mut BkWorld,
+    generation: u32,
+    error: *mut BkError,
+) -> BkStatus {
+    change(world, error, |w| {
+        w.core.apply_generation_to_all(generation);
+        Ok(())
+    })
+}
+
 /// Unloads a set on this peer, as level streaming does. The authority keeps its state, and takes
 /// it up again when a set of this name is added.
 #[unsafe(no_mangle)]

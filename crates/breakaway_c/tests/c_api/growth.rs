@@ -61,10 +61,10 @@ fn structs_have_their_promised_sizes() {
     }
     sizes! {
         BkError 1024 BkAxes 20 BkVec3 12 BkQuat 16 BkPose 28 BkPlacement 40 BkAabb 24 BkShape 24
-        BkImpact 44 BkUnitPart 16 BkHit 56 BkRadialHit 48 BkBody 120 BkClientBody 64 BkStep 16
+        BkImpact 44 BkUnitPart 16 BkHit 56 BkRadialHit 48 BkBody 120 BkClientBody 72 BkStep 16
         BkBodyHit 72 BkSweep 12 BkHost 40 BkHooks 40 BkSettings 104 BkUnit 56 BkDefinition 112
         BkStage 16 BkHitResponse 24 BkPiece 40 BkSetInfo 76 BkUnitInfo 96 BkStats 96 BkCastHit 40
-        BkHitBox 64 BkBatch 24 BkInstanceChange 72 BkDebrisBatch 40 BkSavedSet 24 BkEvent 168
+        BkHitBox 64 BkBatch 24 BkInstanceChange 72 BkDebrisBatch 40 BkSavedSet 24 BkEvent 160
         BkLoadOptions 24 BkLevelInfo 24 BkLevelSet 40 BkRoute 16 BkWarning 16 BkMeshPart 56
         BkMaterial 80 BkTexture 48 BkImage 24
     }

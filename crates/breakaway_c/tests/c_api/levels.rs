@@ -113,7 +113,7 @@ fn a_level_agrees_with_a_rust_peer_whether_added_whole_or_read_and_passed_back()
     let routes: Vec<BkRoute> = list!(bk_level_routes(level));
     engine.same_point(copied(routes[1].points, routes[1].point_count)[1], rust.routes[1].points[1]);
     let panel = rust.find_definition("panel").unwrap();
-    assert!(string(get!(bk_level_sound(level, panel))).ends_with("crack.ogg"));
+    assert!(string(get!(bk_level_sound(level, panel))).ends_with("crack.wav"));
     assert_eq!(fixed_list!(bk_level_files(level)).len(), rust.files.len());
     let warnings: Vec<BkWarning> = list!(bk_level_check(level));
     assert!(

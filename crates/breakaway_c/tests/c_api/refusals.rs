@@ -97,7 +97,7 @@ fn a_stale_id_is_an_error_even_once_another_set_has_its_place() {
     let Peer { world, set } = &Peer::with_cubes(BK_ROLE_AUTHORITY, 2);
     let (world, set) = (*world, *set);
     refused!(bk_world_time_to_respawn(world, set, 2, &mut 0.0), BK_OUT_OF_RANGE, "unit 2");
-    refused!(bk_world_remove_client_body(world, 3), BK_UNKNOWN_CLIENT, "client 3");
+    refused!(bk_world_remove_client_body(world, 3, 0), BK_UNKNOWN_CLIENT, "client 3");
     ok!(bk_world_remove_set(world, set));
     assert_ne!(set, get!(bk_world_add_bare_units(world, c"props".as_ptr())));
     for stale in [set, 0, u64::MAX] {

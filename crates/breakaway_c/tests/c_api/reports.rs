@@ -83,3 +83,21 @@ fn a_save_loads_or_tells_why_not() {
         assert_eq!(peer.damaged(), damaged);
     }
 }
+
+#[test]
+fn a_new_round_mends_every_set_and_is_no_new_layout() {
+    let peer = Peer::with_cubes(BK_ROLE_AUTHORITY, 3);
+    let layout = || {
+        let mut revision = 0;
+        ok!(bk_world_layout_revision(peer.world, &mut revision));
+        revision
+    };
+    let laid_out = layout();
+    ok!(bk_world_apply_generation_to_all(peer.world, 1));
+    peer.break_unit(2);
+    assert_eq!(peer.damaged(), [2]);
+    ok!(bk_world_apply_generation_to_all(peer.world, 2));
+    assert_eq!((peer.damaged().len(), layout()), (0, laid_out));
+    ok!(bk_world_unload_set(peer.world, peer.set));
+    assert_ne!(layout(), laid_out);
+}

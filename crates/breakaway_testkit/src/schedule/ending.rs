@@ -1,6 +1,6 @@
 //! The end of a random game: everything is mended, and all must be well again.
 
-use breakaway::{Budget, Error, Event, Impact, Peer};
+use breakaway::{BodyId, Budget, Error, Event, Impact, Peer};
 
 use super::content::SETS;
 use super::game::{Game, Outcome, refused, state_of};
@@ -16,7 +16,8 @@ impl Game<'_> {
         self.cluster.bodies_mut(Peer::Authority).clear();
         self.cluster.peers().try_for_each(|peer| self.take_own_role(peer))?;
         for client in self.cluster.clients() {
-            self.cluster.call(Peer::Authority, |world| world.remove_client_body(client))?;
+            self.cluster
+                .call(Peer::Authority, |world| world.remove_client_body(client, BodyId(0)))?;
             self.cluster.set_budget(client, Budget::new(4000, 256)).map_err(refused)?;
         }
         // First as things stand, since laying the sets out again could hide a fault.
