@@ -210,6 +210,28 @@ fn news_that_is_old_on_arrival_is_silent() {
 }
 
 #[test]
+fn breaks_that_came_between_an_early_hello_and_the_first_update_are_silent() {
+    let mut net = Net::new(&[panel()], &row(2), 0);
+    let mut world = World::new(Role::Client);
+    let set = world.add_prop_set("props", [panel()]).unwrap();
+    world.set_units(set, &row(2)).unwrap();
+    net.join(Solo { world, set, now: 3.0 });
+    let hello = net.clients[0].datagrams().remove(0).1;
+    net.server.world.handle_datagram(Peer::Client(ClientId(0)), &hello).unwrap();
+    net.server.wait(FRAME);
+    net.server.smash(0);
+    let answer = net.intercept();
+    net.server.wait(3.0);
+    net.deliver_now(&answer);
+    assert_eq!(net.clients[0].changes(), [(0, 0, 1, Cause::CaughtUp, false)]);
+    assert_eq!(net.clients[0].world.stats().round_trip, None);
+    net.run(0.5);
+    net.server.smash(1);
+    net.run(0.1);
+    assert_eq!(net.clients[0].played(), [1]);
+}
+
+#[test]
 fn breaks_play_again_soon_after_the_authoritys_clock_has_paused() {
     let mut net = Net::new(&[panel()], &row(3), 1);
     net.clients[0].wait(30.0);

@@ -10,6 +10,9 @@ const DRIFT: f64 = 0.002;
 #[derive(Debug, Default)]
 pub(super) struct AuthorityClock {
     pub round_trip: RoundTrip,
+    /// A hello went out before the first update. The world's clock had not started, so that an
+    /// echo of the time 0 tells nothing.
+    pub has_sent_early: bool,
     /// Stamp less arrival time for the quickest datagram, and when that was last brought up to date.
     quickest: Option<(f64, Millis)>,
     shortest_round_trip: Option<Millis>,
@@ -21,7 +24,8 @@ impl AuthorityClock {
         let offset = header.stamp as f64 - now as f64;
         let aged = |(best, at): (f64, Millis)| best - (now - at) as f64 * DRIFT;
         let mut quickest = self.quickest.map_or(offset, aged).max(offset);
-        if let Some((sent_at, held)) = header.echo.filter(|&(sent_at, _)| sent_at <= now) {
+        let known = Millis::from(self.has_sent_early)..=now;
+        if let Some((sent_at, held)) = header.echo.filter(|(sent_at, _)| known.contains(sent_at)) {
             let round_trip = (now - sent_at).saturating_sub(held);
             self.round_trip.add_sample(round_trip);
             let shortest = self

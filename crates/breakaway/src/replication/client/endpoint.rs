@@ -63,6 +63,7 @@ pub(crate) struct ClientSide {
     pub(super) waits: Agenda,
     pub(super) allowance: Allowance,
     pub(super) stats: Stats,
+    pub(super) has_updated: bool,
     other_version: Option<u16>,
     pub(super) inbox: Inbox,
     pub(super) state: State,
@@ -246,6 +247,7 @@ impl ClientSide {
         self.writer.flag(false);
         self.writer.finish(bytes);
         connection.owes_datagram = false;
+        connection.clock.has_sent_early |= !self.has_updated;
         connection.last_sent_at = Some(now);
         connection.first_sent_at.get_or_insert(now);
         self.stats.count_sent(bytes.len());

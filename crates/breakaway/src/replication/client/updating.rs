@@ -24,6 +24,7 @@ impl ClientSide {
         if !self.inbox.is_empty() {
             self.read_inbox(now, settings, world);
         }
+        self.has_updated = true;
         if self.connection.outbox.len() > MOST_MESSAGES {
             self.reconnect(world);
         }
@@ -144,10 +145,12 @@ impl ClientSide {
                         news.take_levels(snapshot.clone(), &state.runs[runs.clone()])
                     }
                     Entry::Raise { age, impact, members } => {
-                        let timing = (*age, age + transit <= millis(settings.fresh_window));
+                        // What the first update finds may have waited for any length of time.
+                        let is_fresh =
+                            self.has_updated && age + transit <= millis(settings.fresh_window);
                         is_whole &= news.take_raise(
                             &state.members[members.clone()],
-                            timing,
+                            (*age, is_fresh),
                             *impact,
                             &mut self.raised_units,
                         );
