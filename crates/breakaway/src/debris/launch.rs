@@ -26,6 +26,13 @@ const HALF_SPEED_DISTANCE: f32 = 1.6;
 const HALF_SPEED_GAP: f32 = 0.6;
 /// A gap of this many metres may be only the rounding of the impact's point.
 const ROUNDING: f32 = 0.1;
+/// An offset much shorter than this, in metres, may be only rounding, which differs between peers.
+const NO_HEADING: f32 = 0.05;
+
+/// The offset's direction, fading to nothing as it gets too short to have one.
+fn heading(offset: Vec3) -> Vec3 {
+    offset / offset.length().max(NO_HEADING)
+}
 
 /// One played break.
 #[derive(Clone, Debug)]
@@ -83,7 +90,7 @@ impl Throw {
             let half_size = Vec3::from(piece.bounds.size()) * scale.abs() * 0.5;
             let middle = origin + rotation * pivot;
             let velocity = self.velocity(middle, &bounds, &mut random);
-            let rolling = Vec3::Y.cross(velocity).normalize_or_zero() * 0.5;
+            let rolling = heading(Vec3::Y.cross(velocity)) * 0.5;
             let spin = (random.in_cube() + rolling)
                 * ((0.5 + velocity.length() * 0.3) / half_size.length().max(0.1).sqrt());
             let sides = sides(piece, scale, pivot);
@@ -118,7 +125,8 @@ impl Throw {
         let unit = Vec3::from(bounds.center());
         let struck = self.impact.point.map_or(unit, Vec3::from);
         let pushed = Vec3::from(self.impact.direction).try_normalize();
-        let direction = pushed.unwrap_or_else(|| (piece - struck).normalize_or(Vec3::Y));
+        let direction =
+            pushed.unwrap_or_else(|| (piece - struck + Vec3::Y * NO_HEADING).normalize_or(Vec3::Y));
         let off_line = (piece - struck).reject_from_normalized(direction);
         let slowed = (FASTEST_THROW * (FASTEST_THROW / self.impact.speed).powi(2)).max(SHOT_SPEED);
         let nearness = 1.0 / (1.0 + off_line.length_squared() / HALF_SPEED_DISTANCE.powi(2));
@@ -127,13 +135,11 @@ impl Throw {
             / (1.0 + (gap - ROUNDING).max(0.0) / HALF_SPEED_GAP);
 
         let forward = direction * random.between(0.6, 1.15);
-        let fanned =
-            off_line.normalize_or_zero().with_y(0.0) * 0.12 + random.in_cube().with_y(0.0) * 0.12;
+        let fanned = heading(off_line).with_y(0.0) * 0.12 + random.in_cube().with_y(0.0) * 0.12;
         let up = Vec3::Y * random.between(0.1, 0.32);
         // Even with no speed at all, the unit falls apart rather than sinks.
-        let crumble = (piece - unit).with_y(0.0).normalize_or_zero() * 0.5
-            + random.in_cube() * 0.5
-            + Vec3::Y * 0.7;
+        let crumble =
+            heading((piece - unit).with_y(0.0)) * 0.5 + random.in_cube() * 0.5 + Vec3::Y * 0.7;
         (forward + fanned + up) * speed + crumble
     }
 

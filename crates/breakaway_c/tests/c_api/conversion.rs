@@ -273,14 +273,7 @@ fn an_explosion_throws_the_same_debris_onto_the_same_ground() {
                 (1, 4, vec![3])
             );
             let expected = rust.debris().next().unwrap().placements[0];
-            let found = copied(batches[0].placements, 1)[0];
-            // Each bounce magnifies the rounding of the conversion, so only the first flight is exact.
-            eprintln!("DBG {now} {found:?} {expected:?}");
-            if now < 0.45 {
-                engine.same_placement(found, expected);
-            }
-            let apart = vector(found.position).distance(vector(engine.point(expected.position)));
-            assert!(apart < 0.3 * engine.unit, "{apart} apart at {now} s in {:?}", engine.axes);
+            engine.same_placement(copied(batches[0].placements, 1)[0], expected);
         }
     }
 }
