@@ -22,6 +22,12 @@ impl Agenda {
         }
     }
 
+    /// Sets an alarm, unless the slot has an earlier one.
+    pub(crate) fn ring_by(&mut self, slot: u32, due: Millis) {
+        let current = self.earliest.get(self.earliest.len() / 2 + slot as usize);
+        self.set(slot, current.map_or(due, |&current| current.min(due)));
+    }
+
     /// Takes the earliest alarm if it has rung.
     pub(crate) fn pop_due(&mut self, now: Millis) -> Option<u32> {
         let due = *self.earliest.get(1).filter(|&&due| due <= now)?;

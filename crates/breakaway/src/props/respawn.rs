@@ -9,70 +9,117 @@ use super::layout::Layout;
 use crate::time::{Millis, NEVER};
 use crate::units::Units;
 
+#[derive(Clone, Copy, Debug)]
+struct Timer {
+    due: Millis,
+    /// The pass in which the unit last asked.
+    asked_in: Option<u32>,
+}
+
 /// One set's respawn timers.
+///
+/// Units that were refused ask again in passes, each unit once a pass. A large pass takes several
+/// updates, and a unit brings its supporters along, so that a ring of units which need each other
+/// meets, though each fell due at its own time.
 #[derive(Debug, Default)]
 pub(crate) struct RespawnTimers {
     /// The truth. An entry elsewhere that disagrees with it is left over from an earlier timer.
-    due: FxHashMap<u32, Millis>,
+    timers: FxHashMap<u32, Timer>,
     queue: BinaryHeap<Reverse<(Millis, u32)>>,
-    /// Units that were refused. They all ask again at once, so that a ring of units which need
-    /// each other meets, though each fell due at its own time.
+    pass: u32,
+    /// The units that have yet to ask in this pass.
+    retrying: Vec<(Millis, u32)>,
+    /// The units of the next pass, and when it begins at the earliest.
     refused: Vec<(Millis, u32)>,
     retry_at: Millis,
 }
 
 impl RespawnTimers {
     pub(crate) fn start(&mut self, unit: u32, due: Millis) {
-        if self.due.insert(unit, due) == Some(due) {
+        if self.timers.insert(unit, Timer { due, asked_in: None }).is_some_and(|old| old.due == due)
+        {
             return;
         }
         self.queue.push(Reverse((due, unit)));
-        if self.queue.len() > 2 * self.due.len() + 64 {
-            self.queue.clear();
-            self.refused.clear();
-            self.queue.extend(self.due.iter().map(|(&unit, &due)| Reverse((due, unit))));
+        if self.queue.len() > 2 * self.timers.len() + 64 {
+            self.clear_lists();
+            self.queue.extend(self.timers.iter().map(|(&unit, timer)| Reverse((timer.due, unit))));
         }
     }
 
     pub(crate) fn stop(&mut self, unit: u32) {
-        self.due.remove(&unit);
+        self.timers.remove(&unit);
     }
 
     pub(crate) fn clear(&mut self) {
-        self.due.clear();
+        self.timers.clear();
+        self.clear_lists();
+    }
+
+    fn clear_lists(&mut self) {
         self.queue.clear();
+        self.retrying.clear();
         self.refused.clear();
+        self.pass = self.pass.wrapping_add(1);
     }
 
     pub(crate) fn due_time(&self, unit: u32) -> Option<Millis> {
-        self.due.get(&unit).copied()
+        self.timers.get(&unit).map(|timer| timer.due)
     }
 
     pub(crate) fn next_due(&self) -> Millis {
+        if !self.retrying.is_empty() {
+            return 0;
+        }
         let retry = if self.refused.is_empty() { NEVER } else { self.retry_at };
         self.queue.peek().map_or(retry, |&Reverse((due, _))| retry.min(due))
     }
 
-    /// Moves into `round` the units that ask again, and at most `limit` that have just fallen due.
-    pub(crate) fn take_due(&mut self, now: Millis, limit: usize, round: &mut RespawnRound) {
+    /// Moves into `round` the units that have just fallen due and then those that ask again, until
+    /// it holds `limit`. Only the supporters of the last one take it past that.
+    pub(crate) fn take_due(
+        &mut self,
+        now: Millis,
+        limit: usize,
+        layout: &Layout,
+        round: &mut RespawnRound,
+    ) {
         round.candidates.clear();
-        let mut offer = |due: Millis, unit: u32| {
-            if self.due.get(&unit) == Some(&due) {
-                round.candidates.push(Candidate { unit, due, is_allowed: true, is_forced: false });
-            }
-        };
-        if self.retry_at <= now {
-            self.refused.drain(..).for_each(|(due, unit)| offer(due, unit));
+        if self.retrying.is_empty() && !self.refused.is_empty() && self.retry_at <= now {
+            self.retrying.append(&mut self.refused);
+            self.pass = self.pass.wrapping_add(1);
         }
         for _ in 0..limit {
             let Some(&Reverse((due, unit))) = self.queue.peek().filter(|top| top.0.0 <= now) else {
                 break;
             };
             self.queue.pop();
-            offer(due, unit);
+            self.offer(unit, |actual| actual == due, round);
+        }
+        let mut next = round.len();
+        while round.len() < limit
+            && let Some((due, unit)) = self.retrying.pop()
+        {
+            self.offer(unit, |actual| actual == due, round);
+            while let Some(&Candidate { unit, .. }) = round.candidates.get(next) {
+                next += 1;
+                for &supporter in layout.supporters.of(unit) {
+                    self.offer(supporter, |due| due <= now, round);
+                }
+            }
         }
         round.candidates.sort_unstable_by_key(|candidate| candidate.unit);
-        round.candidates.dedup_by_key(|candidate| candidate.unit);
+    }
+
+    /// Adds a unit to `round` if `is_due` holds of its timer, unless it has asked in this pass.
+    fn offer(&mut self, unit: u32, is_due: impl Fn(Millis) -> bool, round: &mut RespawnRound) {
+        if let Some(Timer { due, asked_in }) = self.timers.get_mut(&unit)
+            && is_due(*due)
+            && asked_in.replace(self.pass) != Some(self.pass)
+        {
+            let due = *due;
+            round.candidates.push(Candidate { unit, due, is_allowed: true, is_forced: false });
+        }
     }
 
     /// Keeps the units that `round` refused, to ask again no later than `retry_at`.

@@ -1,6 +1,6 @@
 //! Growing back.
 
-use super::set::Set;
+use super::set::{Props, Set};
 use super::state::{Claims, Side, World};
 use crate::bodies::Body;
 use crate::error::Error;
@@ -12,8 +12,8 @@ use crate::space::{Aabb, Pose, Shape};
 use crate::time::{Millis, millis};
 use crate::units::Cause;
 
-/// Units that fall due in one update of a game that runs at speed. More wait for the next, so that
-/// a whole district falling due does not cost a frame.
+/// Units that ask to respawn in one update of a game that runs at speed. More wait for the next, so
+/// that a whole district falling due, or asking again, does not cost a frame.
 const DUE_PER_UPDATE: usize = 16_384;
 /// A game that updates seldom gets this many for each millisecond instead.
 const DUE_PER_MILLI: usize = 500;
@@ -81,8 +81,9 @@ impl World {
         let set = self.store.at_mut(slot);
         if let Some(delay) = set.definition_of(unit).and_then(|definition| definition.respawn_after)
         {
-            set.timers.start(unit, self.clock.now() + millis(delay));
-            self.respawn_alarms.set(slot, set.timers.next_due());
+            let due = self.clock.now() + millis(delay);
+            set.timers.start(unit, due);
+            self.respawn_alarms.ring_by(slot, due);
         }
     }
 
@@ -105,23 +106,23 @@ impl World {
     pub(super) fn respawn_due_units(&mut self, elapsed: Millis, host: &mut (impl Host + ?Sized)) {
         let now = self.clock.now();
         let mut allowance = DUE_PER_UPDATE.max((elapsed as usize).saturating_mul(DUE_PER_MILLI));
-        while let Some(slot) = self.respawn_alarms.pop_due(now) {
+        // A set that misses out keeps its earlier alarm, and so comes first in the next update.
+        while allowance > 0
+            && let Some(slot) = self.respawn_alarms.pop_due(now)
+        {
             let set = &mut self.store.sets[slot as usize];
             // Without its layout a set cannot be asked; laying it out sets its alarm again.
-            if set.props.is_none() || set.kept.is_some() {
+            let (Some(Props { layout, .. }), None) = (&set.props, &set.kept) else {
                 continue;
-            }
+            };
             let mut round = std::mem::take(&mut self.scratch.round);
-            set.timers.take_due(now, allowance, &mut round);
+            set.timers.take_due(now, allowance, layout, &mut round);
             allowance = allowance.saturating_sub(round.len());
-            if let Some(layout) = set.layout() {
-                let bodies = &mut self.scratch.bodies;
-                round.decide_by_default(layout, &set.units, |unit| {
-                    is_clear(set, layout, unit, &self.claims, host, bodies)
-                });
-            }
-            if let (Some(hooks), Some(props)) = (&mut set.hooks, &set.props) {
-                round.ask_hook(&props.layout, &set.units, |unit, by_default| {
+            round.decide_by_default(layout, &set.units, |unit| {
+                is_clear(set, layout, unit, &self.claims, host, &mut self.scratch.bodies)
+            });
+            if let Some(hooks) = &mut set.hooks {
+                round.ask_hook(layout, &set.units, |unit, by_default| {
                     hooks.can_respawn_unit(unit, by_default)
                 });
             }

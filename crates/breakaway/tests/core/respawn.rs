@@ -1,5 +1,5 @@
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
 use breakaway::*;
 
@@ -140,5 +140,43 @@ fn a_ring_larger_than_one_updates_share_still_respawns() {
         Solo::new(Role::Authority, &[panel().respawning_after(0.1).needing_support()], &units);
     solo.smash(0);
     solo.wait(1.0);
+    assert_eq!(solo.units().damaged_unit_count(), 0);
+}
+
+#[test]
+fn a_crowd_of_refused_units_asks_again_a_share_at_a_time_and_holds_up_no_other_set() {
+    struct Counting(Arc<AtomicU32>, Arc<AtomicBool>);
+    impl Hooks for Counting {
+        fn can_respawn_unit(&mut self, _: u32, by_default: bool) -> bool {
+            self.0.fetch_add(1, Ordering::Relaxed);
+            by_default && self.1.load(Ordering::Relaxed)
+        }
+    }
+    // Pairs that need each other, with the two of a pair as far apart in the list as can be.
+    const COUNT: u32 = 60_000;
+    let units: Vec<_> =
+        (0..).zip(grid(COUNT)).map(|(index, unit)| unit.linked_to([COUNT - 1 - index])).collect();
+    let definition = panel().respawning_after(0.1).needing_support();
+    let mut solo = Solo::new(Role::Authority, std::slice::from_ref(&definition), &units);
+    solo.tune(|settings| settings.respawn_retry_interval = STEP);
+    let (asked, is_open) = (Arc::new(AtomicU32::new(0)), Arc::new(AtomicBool::new(false)));
+    solo.world.set_hooks(solo.set, Counting(asked.clone(), is_open.clone())).unwrap();
+    let other = solo.world.add_prop_set("other", [definition]).unwrap();
+    solo.world.set_units(other, &row(1)).unwrap();
+    (0..COUNT / 2).for_each(|unit| _ = solo.smash(unit));
+
+    let frames = |solo: &mut Solo, count| {
+        for _ in 0..count {
+            solo.wait(FRAME);
+            assert!(asked.swap(0, Ordering::Relaxed) <= 16_385);
+        }
+    };
+    frames(&mut solo, 15);
+    solo.world.break_on_authority(other, 0, Impact::default()).unwrap();
+    frames(&mut solo, 10);
+    assert!(solo.world.units(other).unwrap().is_unit_intact(0));
+    assert_eq!(solo.units().damaged_unit_count(), COUNT);
+    is_open.store(true, Ordering::Relaxed);
+    frames(&mut solo, 15);
     assert_eq!(solo.units().damaged_unit_count(), 0);
 }
