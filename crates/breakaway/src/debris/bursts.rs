@@ -1,6 +1,8 @@
 //! The breaks that have pieces in the pool, or wait to. They come and go whole: half a prop's
 //! pieces would look wrong.
 
+use std::collections::BinaryHeap;
+
 use glam::Vec3A;
 use rustc_hash::FxHashMap;
 
@@ -27,8 +29,8 @@ pub(super) struct Bursts {
     unused: Vec<u32>,
     /// Each unit's latest burst, which is the one that a rollback takes back.
     latest: FxHashMap<UnitPart, u32>,
-    /// Room to sort in.
-    ranking: Vec<(f32, u32)>,
+    /// Room to rank in. Unimportance is not negative, so its bits sort as it does.
+    ranking: BinaryHeap<(u32, u32)>,
     /// The pieces of all bursts that are not dropped.
     piece_count: u32,
     /// Whether a dropped burst may still have pieces alive.
@@ -42,7 +44,7 @@ impl Bursts {
             unused: Vec::with_capacity(bursts),
             // A table that is at most half full never grows, however often keys come and go.
             latest: FxHashMap::with_capacity_and_hasher(2 * bursts + 2, Default::default()),
-            ranking: Vec::with_capacity(bursts),
+            ranking: BinaryHeap::with_capacity(bursts),
             piece_count: 0,
             needs_sweep: false,
         }
@@ -85,13 +87,12 @@ impl Bursts {
         let kept =
             self.slots.iter().zip(0..).filter(|(burst, _)| burst.pieces > 0 && !burst.is_dropped);
         self.ranking.clear();
-        self.ranking.extend(kept.map(|(burst, index)| (unimportance(burst), index)));
-        self.ranking.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        self.ranking.extend(kept.map(|(burst, index)| (unimportance(burst).to_bits(), index)));
         loop {
             let (worst, index) = self.ranking.pop()?;
             self.drop_burst(index);
             if self.piece_count <= budget {
-                return Some(worst);
+                return Some(f32::from_bits(worst));
             }
         }
     }

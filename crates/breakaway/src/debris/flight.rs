@@ -56,7 +56,6 @@ pub(super) struct Flight {
     pub spin: Vec3,
     pub half_size: Vec3,
     pub sides: [Side; 2],
-    pub burst: u32,
 }
 
 impl Flight {

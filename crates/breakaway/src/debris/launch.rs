@@ -102,7 +102,6 @@ impl Throw {
                 spin: spin.clamp_length_max(MAX_SPIN),
                 half_size,
                 sides,
-                burst: 0,
             };
             let motion = Motion {
                 leg: flight.thrown(

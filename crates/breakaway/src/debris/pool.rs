@@ -22,9 +22,10 @@ pub(crate) struct DebrisPool {
     viewers: Viewers,
     /// In the world's seconds.
     now: f64,
-    /// Three lists with an entry for each piece, kept apart because a frame reads only the first two.
+    /// Lists with an entry for each piece, kept apart because a frame skips most of the last.
     motions: Vec<Motion>,
     leg_ends: Vec<f64>,
+    burst_of: Vec<u32>,
     flights: Vec<Flight>,
     bursts: Bursts,
     batches: Batches,
@@ -95,6 +96,7 @@ impl DebrisPool {
             let budget = budget as usize;
             self.motions.reserve_exact(budget);
             self.leg_ends.reserve_exact(budget);
+            self.burst_of.reserve_exact(budget);
             self.flights.reserve_exact(budget);
             self.batches = Batches::with_capacity(budget);
             // Twice the budget is kept between trims, and dropped bursts wait for a sweep.
@@ -194,10 +196,13 @@ impl DebrisPool {
         self.trim();
         self.cutoff = None;
         if std::mem::take(&mut self.bursts.needs_sweep) {
-            for index in (0..self.flights.len()).rev() {
-                if self.bursts.slots[self.flights[index].burst as usize].is_dropped {
-                    self.remove(index);
-                }
+            let mut end = self.burst_of.len();
+            while let Some(index) = self.burst_of[..end]
+                .iter()
+                .rposition(|&burst| self.bursts.slots[burst as usize].is_dropped)
+            {
+                self.remove(index);
+                end = index;
             }
         }
         if !std::mem::take(&mut self.has_waiting_bursts) {
@@ -216,7 +221,8 @@ impl DebrisPool {
                     self.batches.join(BatchKey { set, definition: throw.definition, piece, mesh });
                 self.motions.push(Motion { batch, unit, ..motion });
                 self.leg_ends.push(burst.born);
-                self.flights.push(Flight { burst: index, ..flight });
+                self.burst_of.push(index);
+                self.flights.push(flight);
             }
         }
         self.are_batches_stale = true;
@@ -224,7 +230,8 @@ impl DebrisPool {
 
     fn remove(&mut self, index: usize) {
         self.batches.leave(self.motions.swap_remove(index).batch);
-        self.bursts.lose_piece(self.flights.swap_remove(index).burst);
+        self.bursts.lose_piece(self.burst_of.swap_remove(index));
+        self.flights.swap_remove(index);
         self.leg_ends.swap_remove(index);
         self.are_batches_stale = true;
     }
