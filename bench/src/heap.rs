@@ -1,4 +1,4 @@
-//! How much of the heap something keeps.
+//! What something asks of the heap.
 
 use std::alloc::System;
 
@@ -14,4 +14,12 @@ pub fn weighed<T>(build: impl FnOnce() -> T) -> (T, f64) {
     let result = build();
     let change = region.change();
     (result, change.bytes_allocated as f64 - change.bytes_deallocated as f64)
+}
+
+/// Runs `work`, and gives its result and how often it asked for memory.
+pub fn counted<T>(work: impl FnOnce() -> T) -> (T, usize) {
+    let region = Region::new(HEAP);
+    let result = work();
+    let change = region.change();
+    (result, change.allocations + change.reallocations)
 }

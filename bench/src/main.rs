@@ -3,6 +3,7 @@
 mod clock;
 mod driving;
 mod heap;
+mod page;
 mod plot;
 mod prop_colliders;
 mod report;
@@ -13,7 +14,8 @@ mod script;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::Parser;
+use breakaway_content::Level;
+use clap::{Parser, ValueEnum};
 
 use rows::{Group, Options};
 
@@ -26,58 +28,77 @@ struct Arguments {
     /// Print one JSON object in place of the table.
     #[arg(long)]
     json: bool,
+    /// Print the performance page's tables in place of the table.
+    #[arg(long, conflicts_with = "json")]
+    markdown: bool,
     /// Run only these rows, with those that are measured in the same pass.
     #[arg(long, value_delimiter = ',', value_name = "ROWS")]
     only: Vec<Group>,
-    /// A level to tile to a million units, for the `sweep_level` and `tick_level` rows.
+    /// The level of `sweep_level` and `tick_level`, in place of the built-in town.
     #[arg(long, value_name = "LEVEL.toml")]
     level: Option<PathBuf>,
     /// Draw the growth rows in this file.
     #[arg(long, value_name = "FILE.svg")]
     plot: Option<PathBuf>,
+    /// Replace the figures of this page, and the plot beside it.
+    #[arg(long, value_name = "PAGE.md", conflicts_with_all = ["only", "quick"])]
+    page: Option<PathBuf>,
     /// Use a hundredth of the units. It shows that every row runs and agrees, and no more.
     #[arg(long)]
     quick: bool,
 }
 
 fn main() -> ExitCode {
-    match run(Arguments::parse()) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("error: {error}");
-            ExitCode::FAILURE
-        }
-    }
+    let arguments = Arguments::parse();
+    let (error, code) = match prepare(&arguments).map(|options| run(&arguments, &options)) {
+        Ok(Ok(())) => return ExitCode::SUCCESS,
+        Ok(Err(fault)) => (fault, 1),
+        Err(bad_usage) => (bad_usage, 2),
+    };
+    eprintln!("error: {error}");
+    ExitCode::from(code)
 }
 
-fn run(arguments: Arguments) -> Result<()> {
+fn prepare(arguments: &Arguments) -> Result<Options> {
+    if arguments.plot.is_some() && !arguments.groups().contains(&Group::Growth) {
+        return Err("--plot draws the growth rows: add `growth` to --only".into());
+    }
+    arguments.page.as_deref().map(page::check).transpose()?;
+    let level = match &arguments.level {
+        Some(path) => Level::load(path)?,
+        None => breakaway_town::level_without_pieces(),
+    };
+    if level.unit_count() == 0 {
+        return Err(format!("the level `{}` has no units", level.name).into());
+    }
+    Ok(Options { level, shrink: if arguments.quick { 100 } else { 1 } })
+}
+
+fn run(arguments: &Arguments, options: &Options) -> Result<()> {
     if cfg!(debug_assertions) {
         eprintln!("warning: built without --release, so the times mean little");
     }
-    let groups = match arguments.only.as_slice() {
-        [] => Group::all(arguments.level.is_some()),
-        only => only.to_vec(),
-    };
-    if arguments.plot.is_some() && !groups.contains(&Group::Growth) {
-        return Err("--plot draws the growth rows: add `growth` to --only".into());
-    }
-    let options = Options {
-        level: arguments.level.map(breakaway_content::Level::load).transpose()?,
-        shrink: if arguments.quick { 100 } else { 1 },
-    };
     let mut rows = Vec::new();
-    for group in groups {
+    for group in arguments.groups() {
         eprintln!("measuring {group}");
-        rows.extend(group.run(&options).map_err(|error| format!("{group}: {error}"))?);
+        rows.extend(group.run(options).map_err(|error| format!("{group}: {error}"))?);
     }
     if arguments.json {
         println!("{}", report::json(&rows));
+    } else if arguments.markdown {
+        print!("{}", page::tables(&rows));
     } else {
         print!("{}", report::table(&rows));
     }
-    if let Some(path) = arguments.plot {
-        std::fs::write(&path, plot::growth(&rows))
-            .map_err(|error| format!("cannot write {}: {error}", path.display()))?;
+    if let Some(path) = &arguments.plot {
+        page::write(path, &plot::growth(&rows))?;
     }
-    Ok(())
+    arguments.page.as_ref().map_or(Ok(()), |path| page::refresh(path, &rows))
+}
+
+impl Arguments {
+    fn groups(&self) -> Vec<Group> {
+        let is_wanted = |group: &Group| self.only.is_empty() || self.only.contains(group);
+        Group::value_variants().iter().copied().filter(is_wanted).collect()
+    }
 }

@@ -26,6 +26,8 @@ impl Figure {
 
 pub struct Row {
     pub name: String,
+    /// What was measured, for the performance page. The rows that the plot shows have none.
+    pub work: Option<String>,
     pub unit: &'static str,
     pub ours: Figure,
     pub peer: Option<Figure>,
@@ -34,7 +36,17 @@ pub struct Row {
 impl Row {
     /// A time of ours alone, from samples in seconds.
     pub fn time(name: impl Into<String>, ours: &[f64]) -> Self {
-        Self { name: name.into(), unit: "ms", ours: Figure::of_seconds(ours), peer: None }
+        let ours = Figure::of_seconds(ours);
+        Self { name: name.into(), work: None, unit: "ms", ours, peer: None }
+    }
+
+    pub fn of(self, work: impl Into<String>) -> Self {
+        Self { work: Some(work.into()), ..self }
+    }
+
+    /// How many times less than the peer's our median is.
+    pub fn ratio(&self) -> Option<f64> {
+        self.peer.map(|peer| peer.median / self.ours.median)
     }
 
     /// With the peer's samples, in seconds.
@@ -45,6 +57,7 @@ impl Row {
     pub fn size(name: &str, unit: &'static str, ours: f64, peer: f64) -> Self {
         Self {
             name: name.to_owned(),
+            work: None,
             unit,
             ours: Figure::exact(ours),
             peer: Some(Figure::exact(peer)),
@@ -76,7 +89,7 @@ pub fn table(rows: &[Row]) -> String {
     let cell = |value: Option<f64>| value.map(rounded).unwrap_or_default();
     let mut table = line(["row", "unit", "ours", "p99", "peer", "p99", "better by"]);
     for row in rows {
-        let ratio = row.peer.map(|peer| format!("{}x", rounded(peer.median / row.ours.median)));
+        let ratio = row.ratio().map(|ratio| format!("{}x", rounded(ratio)));
         table += &line([
             &row.name,
             row.unit,

@@ -15,7 +15,7 @@ pub const CAR_SIZE: [f32; 3] = [4.4, 1.2, 1.8];
 pub const CAR_MASS: f32 = 1500.0;
 pub const TICK_SECONDS: f32 = 1.0 / 60.0;
 /// How long the cars drive.
-pub const TICKS: usize = 600;
+pub const TICKS: usize = 300;
 /// The sides take turns of this many ticks, so that both meet the same moods of the machine.
 pub const TURN: usize = 30;
 
@@ -66,10 +66,7 @@ impl Scene {
     }
 
     /// Whole copies of a level, side by side, until there are `count` units. Nothing respawns.
-    pub fn tiled(level: &Level, count: u32) -> Result<Self> {
-        if level.unit_count() == 0 {
-            return Err("the level has no units".into());
-        }
+    pub fn tiled(level: &Level, count: u32) -> Self {
         let placed = level
             .sets
             .iter()
@@ -96,7 +93,7 @@ impl Scene {
         for definition in &mut definitions {
             definition.respawn_after = None;
         }
-        Ok(Self::new(definitions.into(), units, 0.0..TAU))
+        Self::new(definitions.into(), units, 0.0..TAU)
     }
 
     /// Each car's line runs through a random unit, so the cars go where the props are.

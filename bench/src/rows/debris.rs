@@ -8,11 +8,14 @@ use breakaway_testkit::scenes::panel;
 
 use crate::Result;
 use crate::clock::timed;
+use crate::heap::counted;
 use crate::report::Row;
-use crate::scene::{Scene, TICK_SECONDS, TICKS};
+use crate::scene::{Scene, TICK_SECONDS};
 
 const PIECES_PER_PROP: u32 = 16;
 const LIVE_PIECES: u32 = 10_000;
+/// As many again come first, to fill the pool.
+const FRAMES: u32 = 600;
 
 /// A full pool, kept full by two breaks a frame: the update, and a walk over every piece's placement.
 pub fn frame_row() -> Result<Row> {
@@ -26,12 +29,12 @@ pub fn frame_row() -> Result<Row> {
     settings.debris.max_pieces = LIVE_PIECES;
     let mut world = World::with_settings(Role::Authority, settings)?;
     let set = world.add_prop_set("props", [definition])?;
-    let units = Scene::field(4 * TICKS as u32).units;
+    let units = Scene::field(4 * FRAMES).units;
     world.set_units(set, &units)?;
 
     let mut times = Vec::new();
-    for frame in 0..2 * TICKS as u32 {
-        let (drawn, seconds) = timed(|| {
+    for frame in 0..2 * FRAMES {
+        let work = || {
             for unit in [2 * frame, 2 * frame + 1] {
                 let point = units[unit as usize].placement.position;
                 world.break_on_authority(
@@ -44,16 +47,20 @@ pub fn frame_row() -> Result<Row> {
             world.drain_events().for_each(drop);
             let placements = world.debris().flat_map(|batch| batch.placements);
             Result::Ok(placements.filter(|place| place.position[1].is_finite()).count())
-        });
-        if frame >= TICKS as u32 {
+        };
+        let ((drawn, seconds), allocations) = counted(|| timed(work));
+        if frame >= FRAMES {
             let drawn = drawn?;
             if drawn * 100 < LIVE_PIECES as usize * 95 {
                 return Err(format!("only {drawn} pieces were live").into());
             }
+            if allocations > 0 {
+                return Err(format!("a frame allocated {allocations} times").into());
+            }
             times.push(seconds);
         }
     }
-    Ok(Row::time("debris", &times))
+    Ok(Row::time("debris", &times).of("A frame with 10,000 live pieces"))
 }
 
 /// Cutting a prop of 2,000 triangles into 16 pieces, with another seed each time.
@@ -69,7 +76,7 @@ pub fn fracture_row() -> Result<Row> {
         }
         times.push(seconds);
     }
-    Ok(Row::time("fracture", &times))
+    Ok(Row::time("fracture", &times).of("Cutting 2,000 triangles into 16 pieces"))
 }
 
 /// A torus of `around` by `across` quadrilaterals: closed, curved, and not convex.

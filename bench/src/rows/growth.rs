@@ -1,5 +1,7 @@
 //! How a server's tick grows with the units, the sets and the clients.
 
+use std::sync::Arc;
+
 use breakaway::{Role, World};
 use breakaway_testkit::scenes::{Field, panel};
 
@@ -31,16 +33,17 @@ pub fn rows(million: u32) -> Result<Vec<Row>> {
 fn ticks(field: &Scene, [columns, rows]: [usize; 2]) -> Result<Vec<f64>> {
     let side = Field::new(field.units.len() as u32, 0).side();
     let mut tiles = vec![Vec::new(); columns * rows];
-    for unit in &field.units {
+    for (index, unit) in field.units.iter().enumerate() {
         let [x, _, z] = unit.placement.position;
         let along =
             |at: f32, count: usize| (((at / side + 0.5) * count as f32) as usize).min(count - 1);
-        tiles[along(z, rows) * columns + along(x, columns)].push(unit.clone());
+        tiles[along(z, rows) * columns + along(x, columns)].push(index);
     }
     let mut world = World::new(Role::Authority);
-    let definitions: std::sync::Arc<[_]> = [panel().respawning_after(1.0)].into();
-    for (index, units) in tiles.into_iter().enumerate() {
+    let definitions: Arc<[_]> = [panel().respawning_after(1.0)].into();
+    for (index, tile) in tiles.into_iter().enumerate() {
         let set = world.add_prop_set(&format!("tile {index}"), definitions.clone())?;
+        let units: Vec<_> = tile.into_iter().map(|unit| field.units[unit].clone()).collect();
         world.set_units(set, &units)?;
     }
     world.update(0.0);

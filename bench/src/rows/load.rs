@@ -35,7 +35,8 @@ pub fn rows(scene: &Scene) -> Result<Vec<Row>> {
     }
     let units = scene.units.len() as f64;
     Ok(vec![
-        Row::time("load", &our_times).beside(&peer_times),
-        Row::size("memory", "bytes/unit", our_bytes / units, peer_bytes / units),
+        Row::time("load", &our_times).beside(&peer_times).of("From a list of units to ready"),
+        Row::size("memory", "bytes/unit", our_bytes / units, peer_bytes / units)
+            .of("The heap of a dedicated server"),
     ])
 }

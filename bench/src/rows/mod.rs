@@ -17,9 +17,10 @@ use clap::ValueEnum;
 use crate::Result;
 use crate::report::Row;
 use crate::scene::Scene;
+use tick::Broken;
 
 pub struct Options {
-    pub level: Option<Level>,
+    pub level: Level,
     /// What every count of units is divided by.
     pub shrink: u32,
 }
@@ -28,8 +29,11 @@ pub struct Options {
 pub enum Group {
     /// Each car's first hit, beside Rapier's shape casts.
     Sweep,
-    /// A tick in which props break, beside a Rapier sensor for each prop.
+    /// A tick in which props break, beside a Rapier sensor for each prop, disabled when hit.
     Tick,
+    /// The same, with the sensors of broken props left in Rapier.
+    #[value(name = "tick_kept")]
+    TickKept,
     /// From a list of units to ready, and `memory`, beside Rapier's colliders.
     #[value(alias = "memory")]
     Load,
@@ -40,7 +44,7 @@ pub enum Group {
     Fence,
     /// `sweep` and `tick` with one huge unit among the small ones.
     Huge,
-    /// `sweep` and `tick` in the level given with --level.
+    /// `sweep` and `tick` in a level that is tiled to a million units.
     Level,
     /// A tick as units, sets and clients grow in number.
     Growth,
@@ -53,29 +57,41 @@ pub enum Group {
 }
 
 impl Group {
-    pub fn all(has_level: bool) -> Vec<Self> {
-        let all = Self::value_variants().iter().copied();
-        all.filter(|&group| has_level || group != Self::Level).collect()
-    }
-
     pub fn run(self, options: &Options) -> Result<Vec<Row>> {
         let million = 1_000_000 / options.shrink;
-        let sweep_and_tick = |scene: Scene| {
+        let sweep_and_tick = |scene: Scene, place: &str, broken| {
+            let tick = if broken == Broken::Kept { "tick_kept" } else { "tick" };
             Ok(vec![
-                sweep::row(&format!("sweep_{self}"), &scene)?,
-                tick::row(&format!("tick_{self}"), &scene)?,
+                sweep::row(&format!("sweep_{self}"), &scene)?.of(format!("`sweep` {place}")),
+                tick::row(&format!("tick_{self}"), &scene, broken)?.of(format!("`{tick}` {place}")),
             ])
         };
         match self {
-            Self::Sweep => Ok(vec![sweep::row("sweep", &Scene::field(million))?]),
-            Self::Tick => Ok(vec![tick::row("tick", &Scene::field(million))?]),
+            Self::Sweep => {
+                let row = sweep::row("sweep", &Scene::field(million))?;
+                Ok(vec![row.of("Each car's first hit in one tick")])
+            }
+            Self::Tick => {
+                let row = tick::row("tick", &Scene::field(million), Broken::Disabled)?;
+                Ok(vec![row.of("A tick in which the cars break what they meet")])
+            }
+            Self::TickKept => {
+                let row = tick::row("tick_kept", &Scene::field(million), Broken::Kept)?;
+                Ok(vec![row.of("The same, if the peer leaves broken props in place")])
+            }
             Self::Load => load::rows(&Scene::field(million)),
             Self::Replication => replication::rows(million / 10),
-            Self::Fence => sweep_and_tick(Scene::fence(million / 20)),
-            Self::Huge => sweep_and_tick(Scene::field_with_huge_unit(million)),
+            Self::Fence => {
+                sweep_and_tick(Scene::fence(million / 20), "along a fence of 100 km", Broken::Kept)
+            }
+            Self::Huge => sweep_and_tick(
+                Scene::field_with_huge_unit(million),
+                "with a wall of 5 km across the field",
+                Broken::Kept,
+            ),
             Self::Level => {
-                let level = options.level.as_ref().ok_or("it needs --level")?;
-                sweep_and_tick(Scene::tiled(level, million)?)
+                let place = format!("in {}, tiled", options.level.name);
+                sweep_and_tick(Scene::tiled(&options.level, million), &place, Broken::Disabled)
             }
             Self::Growth => growth::rows(million),
             Self::Spikes => spikes::rows(million),
@@ -88,5 +104,19 @@ impl Group {
 impl fmt::Display for Group {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.to_possible_value().map_or(Ok(()), |value| f.write_str(value.get_name()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn both_sides_agree_on_a_small_field_and_in_the_town() {
+        let options = Options { level: breakaway_town::level_without_pieces(), shrink: 500 };
+        let groups = [Group::Sweep, Group::TickKept, Group::Load, Group::Level];
+        let rows = groups.into_iter().flat_map(|group| group.run(&options).unwrap());
+        let names: Vec<_> = rows.map(|row| row.name).collect();
+        assert_eq!(names, ["sweep", "tick_kept", "load", "memory", "sweep_level", "tick_level"]);
     }
 }

@@ -1,4 +1,4 @@
-//! A server and its clients on a perfect network in memory, with only the server on the clock.
+//! A server and its clients on a perfect network in memory, each peer on a clock of its own.
 
 use breakaway::{ClientId, Error, Impact, Peer, Role, SetId, World};
 
@@ -9,6 +9,8 @@ use crate::scene::{Scene, TICK_SECONDS};
 pub struct Network {
     pub server: World,
     pub set: SetId,
+    /// The seconds of the longest tick so far, on the server or on any one client.
+    pub worst_tick: f64,
     clients: Vec<(World, SetId)>,
     ticks: u32,
     to_server: Mail,
@@ -47,6 +49,7 @@ impl Network {
         Ok(Self {
             server,
             set,
+            worst_tick: 0.0,
             clients: Vec::new(),
             ticks: 0,
             to_server: Mail::default(),
@@ -118,21 +121,24 @@ impl Network {
             self.clients[id.0 as usize].0.handle_datagram(Peer::Authority, bytes)
         })?;
         for (id, (client, _)) in (0..).zip(&mut self.clients) {
-            client.update(now);
-            client.drain_events().for_each(drop);
-            while let Some((_, bytes)) = client.poll_datagram() {
-                self.to_server.post(ClientId(id), bytes);
-            }
+            let ((), seconds) = timed(|| {
+                client.update(now);
+                client.drain_events().for_each(|event| _ = std::hint::black_box(&event));
+                while let Some((_, bytes)) = client.poll_datagram() {
+                    self.to_server.post(ClientId(id), bytes);
+                }
+            });
+            self.worst_tick = self.worst_tick.max(seconds);
         }
+        self.worst_tick = self.worst_tick.max(seconds);
         Ok(seconds)
     }
 
-    /// Ticks until every client holds what the server does. Gives the server's seconds in each tick.
-    pub fn settle(&mut self) -> Result<Vec<f64>> {
+    /// Ticks until every client holds what the server does. Gives how many ticks that took.
+    pub fn settle(&mut self) -> Result<usize> {
         const MINUTE: usize = 3600;
-        let mut times = Vec::new();
-        while times.len() < MINUTE {
-            times.push(self.tick_with(|_, _| Ok(()))?);
+        for ticks in 1..=MINUTE {
+            self.tick_with(|_, _| Ok(()))?;
             let truth = self.server.units(self.set)?;
             let is_equal = |(client, set): &(World, SetId)| {
                 client.is_caught_up()
@@ -143,7 +149,7 @@ impl Network {
                     })
             };
             if self.clients.iter().all(is_equal) {
-                return Ok(times);
+                return Ok(ticks);
             }
         }
         Err("after a minute, some client still differs from the server".into())

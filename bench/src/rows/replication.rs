@@ -21,9 +21,14 @@ pub fn rows(units: u32) -> Result<Vec<Row>> {
         return Err("our clients and bevy_replicon's hold different units broken".into());
     }
     Ok(vec![
-        Row::time("idle", &ours.idle).beside(&peer.idle),
-        Row::time("busy", &ours.busy).beside(&peer.busy),
-        Row::size("join", "bytes", ours.join_bytes as f64, peer.join_bytes as f64),
+        Row::time("idle", &ours.idle)
+            .beside(&peer.idle)
+            .of("A server's tick with 16 clients, and no change"),
+        Row::time("busy", &ours.busy)
+            .beside(&peer.busy)
+            .of("The same with 50 breaks and 50 respawns"),
+        Row::size("join", "bytes", ours.join_bytes as f64, peer.join_bytes as f64)
+            .of("What a joining client is sent"),
     ])
 }
 
@@ -70,7 +75,7 @@ pub fn run(script: &Script) -> Result<Outcome> {
         outcome.busy.push(network.tick(&scene, breaks, respawns)?);
     }
     // A server that fell behind would have looked fast.
-    let backlog = network.settle()?.len();
+    let backlog = network.settle()?;
     if backlog > 10 {
         return Err(format!("our server had fallen {backlog} ticks behind").into());
     }

@@ -1,13 +1,13 @@
-//! The server's worst tick when much happens at once: a million units, a tenth of them broken.
+//! The worst tick on any peer when much happens at once: a million units, a tenth of them broken.
 
-use breakaway::{Impact, SetId, World};
+use breakaway::{Hooks, Impact, SetId, World};
 use breakaway_testkit::scenes::panel;
 use fastrand::Rng;
 
 use super::network::Network;
 use crate::Result;
 use crate::report::Row;
-use crate::scene::Scene;
+use crate::scene::{Scene, TICK_SECONDS};
 
 const ROUNDS: u32 = 5;
 const CLIENTS: usize = 10;
@@ -25,38 +25,32 @@ pub fn rows(units: u32) -> Result<Vec<Row>> {
     let mut order: Vec<u32> = (0..units).collect();
     let rng = &mut Rng::with_seed(4);
 
-    let mut measure = |name: &str, event: &dyn Fn(&mut Network, u32) -> Result<Vec<f64>>| {
+    // `event` must leave `left` units broken.
+    let mut measure = |name: &str, left, event: fn(&mut Network, u32) -> Result<()>| {
         let mut worst = Vec::new();
         for round in 1..=ROUNDS {
             rng.shuffle(&mut order);
             network.tick_with(|server, set| break_all(server, set, &order[..order.len() / 10]))?;
             network.settle()?;
-            let mut times = event(&mut network, round)?;
-            times.extend(network.settle()?);
-            worst.push(times.into_iter().fold(0.0, f64::max));
-            network.server.respawn_all_on_authority(network.set)?;
+            network.worst_tick = 0.0;
+            event(&mut network, round)?;
+            network.settle()?;
+            worst.push(network.worst_tick);
+            let broken = network.server.respawn_all_on_authority(network.set)?;
+            if broken != left {
+                return Err(format!("{name} left {broken} units broken, not {left}").into());
+            }
         }
         Result::Ok(Row::time(name, &worst))
     };
     Ok(vec![
-        measure("respawn_all", &|network, _| {
-            let respawn =
-                |server: &mut World, set| Ok(server.respawn_all_on_authority(set).map(drop)?);
-            Ok(vec![network.tick_with(respawn)?])
-        })?,
-        measure("respawn_due", &|network, _| {
-            let mut times = Vec::new();
-            while network.server.units(network.set)?.damaged_unit_count() > 0 {
-                times.push(network.tick_with(|_, _| Ok(()))?);
-            }
-            Ok(times)
-        })?,
-        measure("new_generation", &|network, round| {
-            let apply =
-                |server: &mut World, set| Ok(server.apply_generation(set, round).map(drop)?);
-            Ok(vec![network.tick_with(apply)?])
-        })?,
-        measure("ten_joins", &|network, _| network.rejoin_all().map(|()| Vec::new()))?,
+        measure("respawn_all", 0, respawn_all)?.of("100,000 units are respawned in one call"),
+        measure("respawn_due", 0, await_respawn)?.of("100,000 units fall due at once"),
+        measure("new_generation", 0, new_generation)?.of("A new generation restores 100,000 units"),
+        measure("ten_joins", units / 10, |network, _| network.rejoin_all())?
+            .of("Ten clients join at once"),
+        measure("respawn_refused", units / 10, refuse_respawn)?
+            .of("100,000 units are refused their respawn, again and again"),
     ])
 }
 
@@ -65,4 +59,29 @@ fn break_all(server: &mut World, set: SetId, units: &[u32]) -> Result<()> {
         server.break_on_authority(set, unit, Impact::default())?;
     }
     Ok(())
+}
+
+fn respawn_all(network: &mut Network, _round: u32) -> Result<()> {
+    network.tick_with(|server, set| Ok(server.respawn_all_on_authority(set).map(drop)?)).map(drop)
+}
+
+fn new_generation(network: &mut Network, round: u32) -> Result<()> {
+    network.tick_with(|server, set| Ok(server.apply_generation(set, round).map(drop)?)).map(drop)
+}
+
+fn await_respawn(network: &mut Network, _round: u32) -> Result<()> {
+    let ticks = ((RESPAWN_AFTER + 1.0) / TICK_SECONDS) as u32;
+    (0..ticks).try_for_each(|_| network.tick_with(|_, _| Ok(())).map(drop))
+}
+
+/// The hook stays, so this comes last.
+fn refuse_respawn(network: &mut Network, round: u32) -> Result<()> {
+    struct Refuse;
+    impl Hooks for Refuse {
+        fn can_respawn_unit(&mut self, _unit: u32, _by_default: bool) -> bool {
+            false
+        }
+    }
+    network.server.set_hooks(network.set, Refuse)?;
+    await_respawn(network, round)
 }

@@ -16,10 +16,19 @@ use crate::scene::{CAR_SIZE, CARS, Scene, TICKS, TURN};
 /// A prop this near a car's side, in metres, may count as hit or not: Rapier makes contacts early.
 const GRAZE: f32 = 0.05;
 
-pub fn row(name: &str, scene: &Scene) -> Result<Row> {
+/// What the peer does with the colliders of a broken prop.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Broken {
+    /// As a game must with solid ones. Rapier then refits its whole tree in the next step.
+    Disabled,
+    /// The cheapest way for sensors, though Rapier's queries go on finding them.
+    Kept,
+}
+
+pub fn row(name: &str, scene: &Scene, broken: Broken) -> Result<Row> {
     let (world, set) = scene.server()?;
     let mut ours = Server::new(world, &scene.cars);
-    let mut peer = ColliderPerProp::new(scene);
+    let mut peer = ColliderPerProp::new(scene, broken);
     let mut without_props = Traffic::new(PhysicsWorld::new(), &scene.cars);
 
     let (mut our_times, mut peer_times) = (Vec::new(), Vec::new());
@@ -82,11 +91,11 @@ fn break_with_links(scene: &Scene, hit: u32, mut breaks: impl FnMut(u32) -> bool
     }
 }
 
-/// The peer: every prop is a collider, which is disabled when a car touches it.
+/// The peer: every prop is a collider, and breaks when a car touches it.
 struct ColliderPerProp<'a> {
     scene: &'a Scene,
     traffic: Traffic,
-    /// By unit.
+    /// By unit, those to disable when it breaks.
     colliders: Vec<Vec<ColliderHandle>>,
     collector: ChannelEventCollector,
     events: Receiver<CollisionEvent>,
@@ -94,11 +103,11 @@ struct ColliderPerProp<'a> {
 }
 
 impl<'a> ColliderPerProp<'a> {
-    fn new(scene: &'a Scene) -> Self {
+    fn new(scene: &'a Scene, broken: Broken) -> Self {
         let mut physics = prop_colliders::world_of(scene);
         physics.step();
         let mut colliders = vec![Vec::new(); scene.units.len()];
-        for (handle, collider) in physics.colliders.iter() {
+        for (handle, collider) in physics.colliders.iter().filter(|_| broken == Broken::Disabled) {
             colliders[collider.user_data as usize].push(handle);
         }
         let (sender, events) = channel();
