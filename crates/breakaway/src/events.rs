@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use crate::fingerprint::LayoutDifference;
 use crate::ids::{BodyId, ClientId, Peer, SetId};
 use crate::impact::Impact;
-use crate::units::Cause;
+use crate::units::{Cause, Shift};
 
 /// One thing that happened, from [`World::poll_event`](crate::World::poll_event).
 #[derive(Clone, Debug, PartialEq)]
@@ -241,10 +241,26 @@ impl fmt::Display for Problem {
     }
 }
 
+/// An event's place in the queue. Changes with no impact come by the hundred thousand, in a new
+/// generation, so they are kept in a fraction of an [`Event`]'s bytes.
+#[derive(Debug)]
+enum Queued {
+    SilentChange {
+        set: SetId,
+        unit: u32,
+        old_level: u8,
+        new_level: u8,
+        cause: Cause,
+    },
+    /// The next of the queue's whole events.
+    Whole,
+}
+
 /// Events that wait to be polled.
 #[derive(Debug, Default)]
 pub(crate) struct EventQueue {
-    events: VecDeque<Event>,
+    events: VecDeque<Queued>,
+    whole: VecDeque<Event>,
     /// How many at the front were there already when the last update ended.
     left_over: usize,
     dropped: u64,
@@ -252,7 +268,14 @@ pub(crate) struct EventQueue {
 
 impl EventQueue {
     pub(crate) fn push(&mut self, event: Event) {
-        self.events.push_back(event);
+        self.whole.push_back(event);
+        self.events.push_back(Queued::Whole);
+    }
+
+    /// A change of level that does not play and has no impact.
+    pub(crate) fn push_silent(&mut self, set: SetId, shift: &Shift) {
+        let Shift { unit, old: old_level, new: new_level, cause, .. } = *shift;
+        self.events.push_back(Queued::SilentChange { set, unit, old_level, new_level, cause });
     }
 
     pub(crate) fn report(&mut self, problem: Problem) {
@@ -266,14 +289,23 @@ impl EventQueue {
             return Some(Event::Problem(Problem::EventsDropped { count }));
         }
         self.left_over = self.left_over.saturating_sub(1);
-        self.events.pop_front()
+        let Queued::SilentChange { set, unit, old_level, new_level, cause } =
+            self.events.pop_front()?
+        else {
+            return self.whole.pop_front();
+        };
+        let (plays, impact, feedback) = (false, None, None);
+        let change =
+            UnitLevelChanged { set, unit, old_level, new_level, cause, plays, impact, feedback };
+        Some(Event::UnitLevelChanged(change))
     }
 
     /// Drops only what the game had a whole frame to poll, so that one that polls loses nothing.
     pub(crate) fn end_update(&mut self, keep: usize) {
         let excess = self.left_over.saturating_sub(keep);
         if excess > 0 {
-            self.events.drain(..excess);
+            let is_whole = |queued: &Queued| matches!(queued, Queued::Whole);
+            self.whole.drain(..self.events.drain(..excess).filter(is_whole).count());
             self.dropped += excess as u64;
         }
         self.left_over = self.events.len();

@@ -68,7 +68,7 @@ impl Throw {
     }
 
     /// Each piece where it sits in the intact unit, setting off at `now`. The caller says which
-    /// burst, batch and unit it belongs to.
+    /// batch and unit it belongs to.
     pub(super) fn launch(
         &self,
         now: f64,

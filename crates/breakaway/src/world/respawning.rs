@@ -14,9 +14,10 @@ use crate::units::Cause;
 
 /// Units that ask to respawn in one update of a game that runs at speed. More wait for the next, so
 /// that a whole district falling due, or asking again, does not cost a frame.
-const DUE_PER_UPDATE: usize = 16_384;
-/// A game that updates seldom gets this many for each millisecond instead.
+const DUE_PER_UPDATE: usize = 4096;
+/// A game that updates seldom gets this many more for each millisecond past a frame.
 const DUE_PER_MILLI: usize = 500;
+const FRAME: Millis = 20;
 
 impl World {
     /// Respawns every damaged or broken unit of a set now, without asking the hook or the host.
@@ -105,7 +106,8 @@ impl World {
 
     pub(super) fn respawn_due_units(&mut self, elapsed: Millis, host: &mut (impl Host + ?Sized)) {
         let now = self.clock.now();
-        let mut allowance = DUE_PER_UPDATE.max((elapsed as usize).saturating_mul(DUE_PER_MILLI));
+        let overtime = elapsed.saturating_sub(FRAME) as usize;
+        let mut allowance = overtime.saturating_mul(DUE_PER_MILLI).saturating_add(DUE_PER_UPDATE);
         // A set that misses out keeps its earlier alarm, and so comes first in the next update.
         while allowance > 0
             && let Some(slot) = self.respawn_alarms.pop_due(now)

@@ -98,6 +98,10 @@ impl Store {
         }
         for shift in self.shifts.drain(..) {
             throwing::follow(&mut self.debris, set, slot, &shift);
+            if !shift.plays && shift.impact.is_none() {
+                self.events.push_silent(set.id(slot), &shift);
+                continue;
+            }
             let definition = shift.plays.then(|| set.definition_of(shift.unit)).flatten();
             self.events.push(Event::UnitLevelChanged(UnitLevelChanged {
                 set: set.id(slot),

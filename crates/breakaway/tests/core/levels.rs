@@ -136,6 +136,21 @@ fn events_are_dropped_only_for_a_game_that_does_not_poll() {
 }
 
 #[test]
+fn the_newest_events_are_kept_in_order_whatever_their_kind() {
+    let [all, kept] = [1000, 10].map(|limit| {
+        let mut solo = Solo::bare(Role::Authority, 20, 1);
+        solo.tune(|settings| settings.max_unpolled_events = limit);
+        for unit in 0..20 {
+            solo.smash(unit);
+            solo.world.respawn_unit_on_authority(solo.set, unit).unwrap();
+        }
+        solo.wait(2.0 * FRAME);
+        solo.events()
+    });
+    assert_eq!((all.len(), &all[50..]), (60, &kept[1..]));
+}
+
+#[test]
 fn a_client_that_becomes_the_authority_keeps_its_levels_and_respawns_them() {
     let mut net = Net::new(&[panel().respawning_after(1.0)], &row(3), 1);
     net.server.smash(1);

@@ -153,7 +153,7 @@ fn a_crowd_of_refused_units_asks_again_a_share_at_a_time_and_holds_up_no_other_s
         }
     }
     // Pairs that need each other, with the two of a pair as far apart in the list as can be.
-    const COUNT: u32 = 60_000;
+    const COUNT: u32 = 16_000;
     let units: Vec<_> =
         (0..).zip(grid(COUNT)).map(|(index, unit)| unit.linked_to([COUNT - 1 - index])).collect();
     let definition = panel().respawning_after(0.1).needing_support();
@@ -168,7 +168,7 @@ fn a_crowd_of_refused_units_asks_again_a_share_at_a_time_and_holds_up_no_other_s
     let frames = |solo: &mut Solo, count| {
         for _ in 0..count {
             solo.wait(FRAME);
-            assert!(asked.swap(0, Ordering::Relaxed) <= 16_385);
+            assert!(asked.swap(0, Ordering::Relaxed) <= 4097);
         }
     };
     frames(&mut solo, 15);
