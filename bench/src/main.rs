@@ -78,10 +78,13 @@ fn run(arguments: &Arguments, options: &Options) -> Result<()> {
     if cfg!(debug_assertions) {
         eprintln!("warning: built without --release, so the times mean little");
     }
-    let mut rows = Vec::new();
+    let (mut rows, mut faults) = (Vec::new(), Vec::new());
     for group in arguments.groups() {
         eprintln!("measuring {group}");
-        rows.extend(group.run(options).map_err(|error| format!("{group}: {error}"))?);
+        match group.run(options) {
+            Ok(measured) => rows.extend(measured),
+            Err(fault) => faults.push(format!("{group}: {fault}")),
+        }
     }
     if arguments.json {
         println!("{}", report::json(&rows));
@@ -89,6 +92,9 @@ fn run(arguments: &Arguments, options: &Options) -> Result<()> {
         print!("{}", page::tables(&rows));
     } else {
         print!("{}", report::table(&rows));
+    }
+    if !faults.is_empty() {
+        return Err(faults.join("\nerror: ").into());
     }
     if let Some(path) = &arguments.plot {
         page::write(path, &plot::growth(&rows))?;

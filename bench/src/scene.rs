@@ -3,7 +3,7 @@
 use std::f32::consts::{FRAC_PI_4, TAU};
 use std::sync::Arc;
 
-use breakaway::{Aabb, Definition, Placement, Pose, Role, SetId, Unit, World};
+use breakaway::{Aabb, Definition, Placement, Pose, Role, SetId, Stage, Unit, World};
 use breakaway_content::Level;
 use breakaway_testkit::scenes::{CAR_SPEED, Field, panel};
 use fastrand::Rng;
@@ -65,7 +65,9 @@ impl Scene {
         Self::new([panel()].into(), (0..count).map(unit).collect(), headings)
     }
 
-    /// Whole copies of a level, side by side, until there are `count` units. Nothing respawns.
+    /// Whole copies of a level, side by side, until there are `count` units.
+    ///
+    /// The cars stop for nothing, so here they break every prop. None leaves a stump or respawns.
     pub fn tiled(level: &Level, count: u32) -> Self {
         let placed = level
             .sets
@@ -89,11 +91,12 @@ impl Scene {
                 }));
             }
         }
-        let mut definitions = level.definitions.to_vec();
-        for definition in &mut definitions {
-            definition.respawn_after = None;
-        }
-        Self::new(definitions.into(), units, 0.0..TAU)
+        let fragile = |definition: &Definition| {
+            let mut definition = definition.clone().breaking_at(1.0, 0.001);
+            (definition.respawn_after, definition.broken) = (None, Stage::default());
+            definition
+        };
+        Self::new(level.definitions.iter().map(fragile).collect(), units, 0.0..TAU)
     }
 
     /// Each car's line runs through a random unit, so the cars go where the props are.

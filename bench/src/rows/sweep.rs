@@ -2,13 +2,16 @@
 
 use breakaway::{CastHit, Pose, Shape, World};
 use rapier3d::parry::query::ShapeCastOptions;
-use rapier3d::prelude::{Cuboid, Vector};
+use rapier3d::prelude::{Cuboid, QueryPipeline, Vector};
 
 use crate::Result;
 use crate::clock::timed;
 use crate::prop_colliders::{self, rapier_pose};
 use crate::report::Row;
 use crate::scene::{CAR_SIZE, CARS, Scene, TICK_SECONDS, TICKS, TURN};
+
+/// One in a thousand.
+const MOST_PEER_ERRORS: usize = CARS * TICKS / 1000;
 
 /// Where a car is and how it moves in one tick.
 type Cast = (Pose, Vector);
@@ -20,7 +23,8 @@ pub fn row(name: &str, scene: &Scene) -> Result<Row> {
     let (our_car, peer_car) = (Shape::cuboid(CAR_SIZE), Cuboid::new(Vector::from(CAR_SIZE) * 0.5));
     let options = ShapeCastOptions::with_max_time_of_impact(1.0);
 
-    let (mut our_times, mut peer_times, mut hits) = (Vec::new(), Vec::new(), 0);
+    let (mut our_times, mut peer_times) = (Vec::new(), Vec::new());
+    let (mut hits, mut peer_errors) = (0, 0);
     for first_tick in (0..TICKS).step_by(TURN) {
         let casts: Vec<Cast> = (first_tick..first_tick + TURN)
             .flat_map(|tick| {
@@ -43,7 +47,11 @@ pub fn row(name: &str, scene: &Scene) -> Result<Row> {
             let peer = peer.map(|(collider, hit)| {
                 (physics.colliders[collider].user_data as u32, hit.time_of_impact)
             });
-            if !agree(&world, cast, ours, peer) {
+            let is_agreed = agree(&world, cast, ours, peer);
+            peer_errors += usize::from(!is_agreed);
+            if !is_agreed
+                && (peer_errors > MOST_PEER_ERRORS || !peer_erred(&queries, cast, ours, peer))
+            {
                 return Err(format!(
                     "from {cast:?} we hit {ours:?}, and Rapier (unit, fraction) {peer:?}"
                 )
@@ -52,7 +60,10 @@ pub fn row(name: &str, scene: &Scene) -> Result<Row> {
             hits += usize::from(ours.is_some());
         }
     }
-    eprintln!("  {name}: the sides agree on {} casts, of which {hits} hit", CARS * TICKS);
+    eprintln!("  {name}: {hits} of {} casts hit, and the sides agree", CARS * TICKS);
+    if peer_errors > 0 {
+        eprintln!("  but for {peer_errors}, where Rapier's own overlap test contradicts its cast");
+    }
     Ok(Row::time(name, &our_times).beside(&peer_times))
 }
 
@@ -70,9 +81,30 @@ fn take_turn<C, H: Clone>(
     hits
 }
 
-/// How far apart the two sides may be, in metres: Rapier iterates, and at a graze is up to a centimetre out.
-fn tolerance_at(position: [f32; 3]) -> f32 {
-    0.02 + 2.0 * f32::EPSILON * Vector::from(position).length()
+/// The car's size, larger or smaller by as much as the two sides may be apart. Rapier iterates, and
+/// at a graze is up to a centimetre out.
+fn car_size(pose: Pose, sign: f32) -> Vector {
+    let tolerance = 0.02 + 2.0 * f32::EPSILON * Vector::from(pose.position).length();
+    Vector::from(CAR_SIZE) + 2.0 * sign * tolerance
+}
+
+/// Rapier's casts can go wrong against a box kilometres long, but its overlap test is exact. It
+/// must bear out our hit, and deny any earlier one of Rapier's.
+fn peer_erred(
+    queries: &QueryPipeline,
+    &(pose, motion): &Cast,
+    ours: Option<CastHit>,
+    peer: Option<(u32, f32)>,
+) -> bool {
+    let car = Cuboid::new(car_size(pose, 1.0) * 0.5);
+    let is_touched = |(unit, fraction): (u32, f32)| {
+        let then = Pose::new(Vector::from(pose.position) + motion * fraction, pose.rotation);
+        let mut touched = queries.intersect_shape(rapier_pose(then), &car);
+        touched.any(|(_, collider)| collider.user_data == u128::from(unit))
+    };
+    let ours = ours.map(|hit| (hit.unit, hit.distance / motion.length()));
+    let earlier = peer.filter(|peer| ours.is_none_or(|ours| peer.1 < ours.1));
+    ours.is_none_or(is_touched) && !earlier.is_some_and(is_touched)
 }
 
 /// A graze may go either way and touching units tie, so both answers must lie between ours for a
@@ -83,9 +115,7 @@ fn agree(
     ours: Option<CastHit>,
     peer: Option<(u32, f32)>,
 ) -> bool {
-    let car = |sign: f32| {
-        Shape::cuboid(CAR_SIZE.map(|side| side + 2.0 * sign * tolerance_at(pose.position)))
-    };
+    let car = |sign: f32| Shape::cuboid(car_size(pose, sign));
     let fraction =
         |hit: Option<CastHit>| hit.map_or(f32::INFINITY, |hit| hit.distance / motion.length());
     let [soonest, latest] =
@@ -115,5 +145,19 @@ mod tests {
         assert!(!agree(&world, &cast, ours, Some((1 - unit, fraction))));
         assert!(!agree(&world, &cast, ours, Some((unit, fraction + 0.02))));
         assert!(!agree(&world, &cast, ours, None));
+
+        let mut physics = prop_colliders::world_of(&scene);
+        physics.step();
+        let queries = physics.query_pipeline();
+        let moved = |by: f32| {
+            let mut hit = ours.unwrap();
+            hit.distance += by;
+            Some(hit)
+        };
+        assert!(peer_erred(&queries, &cast, ours, None));
+        assert!(peer_erred(&queries, &cast, ours, Some((unit, fraction - 0.02))));
+        for wrong in [None, moved(-0.2), moved(0.2)] {
+            assert!(!peer_erred(&queries, &cast, wrong, Some((unit, fraction))));
+        }
     }
 }
