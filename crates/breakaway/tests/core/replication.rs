@@ -232,6 +232,21 @@ fn breaks_that_came_between_an_early_hello_and_the_first_update_are_silent() {
 }
 
 #[test]
+fn a_client_that_hangs_after_its_hello_plays_nothing_old_even_if_the_echo_is_lost() {
+    let mut net = Net::new(&[panel()], &row(2), 0);
+    net.join(Solo::new(Role::Client, &[panel()], &row(2)));
+    net.frame();
+    net.intercept();
+    // The digest was lost with the echo, and goes again after the first timeout.
+    net.server.wait(1.3);
+    net.server.smash(0);
+    let without_echo = net.intercept();
+    net.clients[0].wait(6.0);
+    net.deliver_now(&without_echo);
+    assert_eq!(net.clients[0].changes(), [(0, 0, 1, Cause::CaughtUp, false)]);
+}
+
+#[test]
 fn breaks_play_again_soon_after_the_authoritys_clock_has_paused() {
     let mut net = Net::new(&[panel()], &row(3), 1);
     net.clients[0].wait(30.0);

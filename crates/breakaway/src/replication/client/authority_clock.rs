@@ -10,22 +10,29 @@ const DRIFT: f64 = 0.002;
 #[derive(Debug, Default)]
 pub(super) struct AuthorityClock {
     pub round_trip: RoundTrip,
-    /// A hello went out before the first update. The world's clock had not started, so that an
-    /// echo of the time 0 tells nothing.
-    pub has_sent_early: bool,
     /// Stamp less arrival time for the quickest datagram, and when that was last brought up to date.
     quickest: Option<(f64, Millis)>,
     shortest_round_trip: Option<Millis>,
 }
 
 impl AuthorityClock {
+    /// The time to send for an echo. It is 0 before the first update, when there is no clock yet.
+    pub(super) fn time_to_send(now: Option<Millis>) -> Millis {
+        now.map_or(0, |now| now + 1)
+    }
+
     /// Takes a datagram's times, and returns how long it was on its way.
-    pub(super) fn transit(&mut self, header: &Header, now: Millis) -> Millis {
+    pub(super) fn transit(
+        &mut self,
+        header: &Header,
+        first_hello_at: Millis,
+        now: Millis,
+    ) -> Millis {
         let offset = header.stamp as f64 - now as f64;
         let aged = |(best, at): (f64, Millis)| best - (now - at) as f64 * DRIFT;
         let mut quickest = self.quickest.map_or(offset, aged).max(offset);
-        let known = Millis::from(self.has_sent_early)..=now;
-        if let Some((sent_at, held)) = header.echo.filter(|(sent_at, _)| known.contains(sent_at)) {
+        let echo = header.echo.and_then(|(time, held)| Some((time.checked_sub(1)?, held)));
+        if let Some((sent_at, held)) = echo.filter(|&(sent_at, _)| sent_at <= now) {
             let round_trip = (now - sent_at).saturating_sub(held);
             self.round_trip.add_sample(round_trip);
             let shortest = self
@@ -39,6 +46,8 @@ impl AuthorityClock {
             }
         }
         self.quickest = Some((quickest, now));
-        (quickest - offset) as Millis + self.shortest_round_trip.unwrap_or(0) / 2
+        // With no echo yet, all that is sure is that it was made after the hello.
+        self.shortest_round_trip
+            .map_or(now - first_hello_at, |shortest| (quickest - offset) as Millis + shortest / 2)
     }
 }

@@ -234,7 +234,7 @@ impl ClientSide {
         let greeting = connection.session.map_or(Greeting::Hello(self.token), Greeting::Session);
         Header {
             greeting,
-            time: now,
+            time: AuthorityClock::time_to_send(self.has_updated.then_some(now)),
             ack: connection.receipts.ack(now),
             first_message: connection.outbox.cursor(),
         }
@@ -247,7 +247,6 @@ impl ClientSide {
         self.writer.flag(false);
         self.writer.finish(bytes);
         connection.owes_datagram = false;
-        connection.clock.has_sent_early |= !self.has_updated;
         connection.last_sent_at = Some(now);
         connection.first_sent_at.get_or_insert(now);
         self.stats.count_sent(bytes.len());

@@ -113,7 +113,8 @@ impl ClientSide {
         settings: &Settings,
         world: &mut impl Replicas,
     ) -> bool {
-        let transit = self.connection.clock.transit(&state.header, now);
+        let first_hello_at = self.connection.first_sent_at.unwrap_or(0);
+        let transit = self.connection.clock.transit(&state.header, first_hello_at, now);
         if let Some(taken) = state.header.messages_taken {
             self.connection.outbox.acknowledge(taken);
         }

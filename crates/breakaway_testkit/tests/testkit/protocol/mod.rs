@@ -171,7 +171,7 @@ fn what_a_real_client_sends_reads_as_the_page_says() {
             let mut bits = Bits::new(bytes);
             let greeting: &[u8] = if frame == 0 { b"\0Bk\x01\0" } else { b"\x03" };
             assert_eq!(bits.bytes(greeting.len() as u64), greeting);
-            assert_eq!((bits.u(32), bits.varint()).1, u64::from(frame) * 20);
+            assert_eq!((bits.u(32), bits.varint()).1, u64::from(frame) * 20 + 1);
             acked = bits.opt(|bits| {
                 let (latest, _held, span) = (bits.varint(), bits.varint(), bits.gamma());
                 bits.opt(|bits| bits.u(span));
