@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::motion::{Motion, place_all};
+use super::motion::{Spot, place_all};
+use super::pieces::Pieces;
 use crate::ids::{MeshId, SetId};
 use crate::space::Placement;
 
@@ -86,8 +87,9 @@ impl Batches {
     }
 
     /// Places every piece that has joined, by one counting sort.
-    pub fn write(&mut self, motions: &[Motion], now: f64, shrink_rate: f32) {
-        if motions.is_empty() {
+    pub fn write(&mut self, pieces: &Pieces, now: f64, shrink_rate: f32) {
+        let count = pieces.moving().len() + pieces.lying().len();
+        if count == 0 {
             self.entries.clear();
             self.unused.clear();
         }
@@ -96,16 +98,17 @@ impl Batches {
             entry.end = start;
             start += entry.count;
         }
-        self.placements.resize(motions.len(), Placement::IDENTITY);
-        self.units.resize(motions.len(), 0);
+        self.placements.resize(count, Placement::IDENTITY);
+        self.units.resize(count, 0);
         let (entries, placements, units) =
-            (&mut self.entries[..], &mut self.placements[..], &mut self.units[..]);
-        place_all(motions, now, shrink_rate, |motion, placement| {
-            let next = &mut entries[motion.batch as usize].end;
-            placements[*next as usize] = placement;
-            units[*next as usize] = motion.unit;
-            *next += 1;
-        });
+            (&mut self.entries[..], &mut self.placements[..count], &mut self.units[..count]);
+        let mut put = |spot: Spot| {
+            let end = &mut entries[spot.batch as usize].end;
+            let next = std::mem::replace(end, *end + 1) as usize;
+            (placements[next], units[next]) = (spot.placement, spot.unit);
+        };
+        pieces.lying().iter().copied().for_each(&mut put);
+        place_all(pieces.moving(), now, shrink_rate, put);
     }
 
     pub fn iter(&self) -> impl Iterator<Item = DebrisBatch<'_>> + Clone {

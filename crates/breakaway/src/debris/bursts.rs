@@ -7,6 +7,7 @@ use glam::Vec3A;
 use rustc_hash::FxHashMap;
 
 use super::launch::Throw;
+use super::pieces::{LivePiece, Pieces};
 use crate::ids::UnitPart;
 
 #[derive(Debug)]
@@ -19,13 +20,13 @@ pub(super) struct Burst {
     pub pieces: u32,
     /// Until it is launched.
     pub throw: Option<Throw>,
-    /// Whether its pieces are to go at the next sweep.
-    pub is_dropped: bool,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Bursts {
     pub slots: Vec<Burst>,
+    /// By slot, whether its pieces are to go at the next sweep.
+    is_dropped: Vec<bool>,
     unused: Vec<u32>,
     /// Each unit's latest burst, which is the one that a rollback takes back.
     latest: FxHashMap<UnitPart, u32>,
@@ -33,20 +34,21 @@ pub(super) struct Bursts {
     ranking: BinaryHeap<(u32, u32)>,
     /// The pieces of all bursts that are not dropped.
     piece_count: u32,
-    /// Whether a dropped burst may still have pieces alive.
-    pub needs_sweep: bool,
+    /// The pieces of dropped bursts that are still alive.
+    to_sweep: u32,
 }
 
 impl Bursts {
     pub fn with_capacity(bursts: usize) -> Self {
         Self {
             slots: Vec::with_capacity(bursts),
+            is_dropped: Vec::with_capacity(bursts),
             unused: Vec::with_capacity(bursts),
             // A table that is at most half full never grows, however often keys come and go.
             latest: FxHashMap::with_capacity_and_hasher(2 * bursts + 2, Default::default()),
             ranking: BinaryHeap::with_capacity(bursts),
             piece_count: 0,
-            needs_sweep: false,
+            to_sweep: 0,
         }
     }
 
@@ -62,6 +64,7 @@ impl Bursts {
             Some(slot) => *slot = burst,
             None => self.slots.push(burst),
         }
+        self.is_dropped.resize(self.slots.len(), false);
     }
 
     pub fn drop_latest(&mut self, from: UnitPart) {
@@ -84,8 +87,9 @@ impl Bursts {
         if self.piece_count <= budget {
             return None;
         }
-        let kept =
-            self.slots.iter().zip(0..).filter(|(burst, _)| burst.pieces > 0 && !burst.is_dropped);
+        let is_kept =
+            |&(burst, index): &(&Burst, u32)| burst.pieces > 0 && !self.is_dropped[index as usize];
+        let kept = self.slots.iter().zip(0..).filter(is_kept);
         self.ranking.clear();
         self.ranking.extend(kept.map(|(burst, index)| (unimportance(burst).to_bits(), index)));
         loop {
@@ -97,31 +101,46 @@ impl Bursts {
         }
     }
 
-    /// Counts out one piece that was alive.
+    /// Counts out one piece that was alive, of a burst that is not dropped.
     pub fn lose_piece(&mut self, index: u32) {
         let burst = &mut self.slots[index as usize];
         burst.pieces -= 1;
-        self.piece_count -= u32::from(!burst.is_dropped);
+        self.piece_count -= 1;
         if burst.pieces == 0 {
             self.free(index);
         }
     }
 
+    /// Takes the pieces of dropped bursts out of `pieces`, and hands them to `removed`.
+    pub fn sweep(&mut self, pieces: &mut Pieces, removed: impl FnMut(LivePiece)) {
+        if self.to_sweep == 0 {
+            return;
+        }
+        let count = std::mem::take(&mut self.to_sweep) as usize;
+        pieces.sweep(&self.is_dropped).take(count).for_each(removed);
+        for index in 0..self.slots.len() {
+            if std::mem::take(&mut self.is_dropped[index]) {
+                self.free(index as u32);
+            }
+        }
+    }
+
     fn drop_burst(&mut self, index: u32) {
         let burst = &mut self.slots[index as usize];
-        if burst.pieces == 0 || std::mem::replace(&mut burst.is_dropped, true) {
+        if burst.pieces == 0 || self.is_dropped[index as usize] {
             return;
         }
         self.piece_count -= burst.pieces;
         if burst.throw.take().is_some() {
-            burst.pieces = 0;
             self.free(index);
         } else {
-            self.needs_sweep = true;
+            self.is_dropped[index as usize] = true;
+            self.to_sweep += burst.pieces;
         }
     }
 
     fn free(&mut self, index: u32) {
+        self.slots[index as usize].pieces = 0;
         let from = self.slots[index as usize].from;
         if self.latest.get(&from) == Some(&index) {
             self.latest.remove(&from);

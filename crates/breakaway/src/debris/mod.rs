@@ -3,7 +3,7 @@
 //! A played break becomes a *burst* in the [`DebrisPool`], which waits there until the pool knows
 //! whether the budget has room for it. Then each of its pieces is launched. A piece moves in
 //! *legs*, each a formula of time, so its path does not depend on the frame rate and a frame costs
-//! one evaluation. Only the start of a leg asks the host anything.
+//! one evaluation, or none while it lies still. Only the start of a leg asks the host anything.
 
 mod batches;
 mod bursts;
@@ -11,6 +11,7 @@ mod flight;
 mod ground;
 mod launch;
 mod motion;
+mod pieces;
 mod pool;
 mod settings;
 

@@ -110,18 +110,21 @@ pub(super) struct Motion {
     pub unit: u32,
 }
 
+/// Where a piece is drawn.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Spot {
+    pub placement: Placement,
+    pub batch: u32,
+    pub unit: u32,
+}
+
 /// How many pieces [`place_all`] works on together: few enough to stay in the nearest cache.
 const BLOCK: usize = 32;
 
-/// Hands `put` each piece's placement. Short passes over a block, and not one long chain of steps
+/// Hands `put` each piece's spot. Short passes over a block, and not one long chain of steps
 /// for each piece, let the processor work on several pieces at once.
 #[inline]
-pub(super) fn place_all(
-    motions: &[Motion],
-    now: f64,
-    shrink_rate: f32,
-    mut put: impl FnMut(&Motion, Placement),
-) {
+pub(super) fn place_all(motions: &[Motion], now: f64, shrink_rate: f32, mut put: impl FnMut(Spot)) {
     let [mut times, mut sizes, mut sines, mut cosines] = [[0.0; BLOCK]; 4];
     for block in motions.chunks(BLOCK) {
         for (i, motion) in block.iter().enumerate() {
@@ -138,23 +141,28 @@ pub(super) fn place_all(
         }
         for (i, motion) in block.iter().enumerate() {
             let rotation = motion.leg.blend(sines[i], cosines[i]);
-            put(motion, motion.placement(times[i], sizes[i], rotation));
+            put(motion.spot(times[i], sizes[i], rotation));
         }
     }
 }
 
 impl Motion {
+    pub fn spot_at_rest(&self) -> Spot {
+        self.spot(0.0, 1.0, self.leg.rotation.into())
+    }
+
     #[inline]
-    fn placement(&self, time: f32, size: f32, rotation: Vec4) -> Placement {
+    fn spot(&self, time: f32, size: f32, rotation: Vec4) -> Spot {
         let middle = self.leg.position_after(time) - Vec3A::Y * (self.lying_height * (1.0 - size));
         // Turning by cross products alone spares the slow sums across a register.
         let (axis, pivot) = (Vec3A::from_vec4(rotation), self.pivot * size);
         let across = axis.cross(pivot + pivot);
         let turned = pivot + across * rotation.w + axis.cross(across);
-        Placement {
+        let placement = Placement {
             position: (middle - turned).into(),
             rotation: rotation.into(),
             scale: (self.scale * size).into(),
-        }
+        };
+        Spot { placement, batch: self.batch, unit: self.unit }
     }
 }

@@ -5,10 +5,10 @@ use smallvec::SmallVec;
 
 use super::batches::{BatchKey, Batches, DebrisBatch};
 use super::bursts::{Burst, Bursts};
-use super::flight::Flight;
 use super::ground::Ground;
 use super::launch::Throw;
 use super::motion::Motion;
+use super::pieces::{LivePiece, Pieces};
 use super::settings::DebrisSettings;
 use crate::ids::{SetId, UnitPart};
 
@@ -22,11 +22,7 @@ pub(crate) struct DebrisPool {
     viewers: Viewers,
     /// In the world's seconds.
     now: f64,
-    /// Lists with an entry for each piece, kept apart because a frame skips most of the last.
-    motions: Vec<Motion>,
-    leg_ends: Vec<f64>,
-    burst_of: Vec<u32>,
-    flights: Vec<Flight>,
+    pieces: Pieces,
     bursts: Bursts,
     batches: Batches,
     /// Breaks at least this unimportant have lost their place since the last launch, so there is no
@@ -60,7 +56,11 @@ impl DebrisPool {
                 ..Self::default()
             };
         }
+        let shrink_time = self.shrink_time();
         self.settings = settings;
+        if self.shrink_time() != shrink_time {
+            self.pieces.wake_all();
+        }
         self.are_batches_stale = true;
     }
 
@@ -92,25 +92,15 @@ impl DebrisPool {
         if pieces == 0 {
             return;
         }
-        if self.motions.capacity() == 0 {
+        if self.pieces.capacity() == 0 {
             let budget = budget as usize;
-            self.motions.reserve_exact(budget);
-            self.leg_ends.reserve_exact(budget);
-            self.burst_of.reserve_exact(budget);
-            self.flights.reserve_exact(budget);
+            self.pieces = Pieces::with_capacity(budget);
             self.batches = Batches::with_capacity(budget);
             // Twice the budget is kept between trims, and dropped bursts wait for a sweep.
             self.bursts = Bursts::with_capacity(3 * budget + 1);
         }
         let place = throw.placement.position.into();
-        self.bursts.add(Burst {
-            from,
-            place,
-            born: self.now,
-            pieces,
-            throw: Some(throw),
-            is_dropped: false,
-        });
+        self.bursts.add(Burst { from, place, born: self.now, pieces, throw: Some(throw) });
         self.has_waiting_bursts = true;
         if self.bursts.piece_count() > 2 * budget {
             self.trim();
@@ -131,8 +121,7 @@ impl DebrisPool {
     /// Moves everything by `offset`.
     pub fn shift(&mut self, offset: Vec3A) {
         self.viewers.0.iter_mut().for_each(|viewer| *viewer += offset);
-        self.motions.iter_mut().for_each(|motion| motion.leg.position += offset);
-        self.flights.iter_mut().for_each(|flight| flight.ground += offset.y);
+        self.pieces.shift(offset);
         for burst in &mut self.bursts.slots {
             burst.place += offset;
             burst.throw.iter_mut().for_each(|throw| throw.shift(offset));
@@ -149,36 +138,21 @@ impl DebrisPool {
             ask_host: ground_below,
             queries_left: self.settings.ground_queries_per_update,
         };
-        // Backwards, so that the piece which takes a removed one's place has had its turn.
-        for first in (0..self.leg_ends.len()).step_by(64).rev() {
-            let ends = self.leg_ends[first..].iter().take(64);
-            let mut due =
-                ends.enumerate().fold(0u64, |due, (bit, &end)| due | u64::from(end <= now) << bit);
-            while let Some(bit) = due.checked_ilog2() {
-                due ^= 1 << bit;
-                self.end_legs(first + bit as usize, &mut ground);
-            }
-        }
+        let rules = (self.settings.gravity, self.shrink_time());
+        self.pieces.advance(now, rules, &mut ground, |piece| {
+            self.batches.leave(piece.motion.batch);
+            self.bursts.lose_piece(piece.burst);
+        });
     }
 
-    /// Takes a piece on to the leg that it is in now, or out of the pool.
-    fn end_legs(&mut self, index: usize, ground: &mut Ground) {
-        let (motion, end) = (&mut self.motions[index], &mut self.leg_ends[index]);
-        if motion.expires <= self.now {
-            return self.remove(index);
-        }
-        while *end <= self.now {
-            let duration =
-                self.flights[index].next_leg(motion, *end, self.settings.gravity, ground);
-            *end = motion.expires.min(*end + f64::from(duration));
-        }
+    fn shrink_time(&self) -> f32 {
+        self.settings.shrink_time.min(self.settings.lifetime * 0.5).max(1e-6)
     }
 
     pub fn batches(&mut self) -> impl Iterator<Item = DebrisBatch<'_>> + Clone {
         self.catch_up();
         if std::mem::take(&mut self.are_batches_stale) {
-            let shrink_time = self.settings.shrink_time.min(self.settings.lifetime * 0.5).max(1e-6);
-            self.batches.write(&self.motions, self.now, shrink_time.recip());
+            self.batches.write(&self.pieces, self.now, self.shrink_time().recip());
         }
         self.batches.iter()
     }
@@ -195,16 +169,10 @@ impl DebrisPool {
     fn catch_up(&mut self) {
         self.trim();
         self.cutoff = None;
-        if std::mem::take(&mut self.bursts.needs_sweep) {
-            let mut end = self.burst_of.len();
-            while let Some(index) = self.burst_of[..end]
-                .iter()
-                .rposition(|&burst| self.bursts.slots[burst as usize].is_dropped)
-            {
-                self.remove(index);
-                end = index;
-            }
-        }
+        self.bursts.sweep(&mut self.pieces, |piece| {
+            self.batches.leave(piece.motion.batch);
+            self.are_batches_stale = true;
+        });
         if !std::mem::take(&mut self.has_waiting_bursts) {
             return;
         }
@@ -219,20 +187,10 @@ impl DebrisPool {
                 let mesh = throw.pieces()[piece as usize].mesh;
                 let batch =
                     self.batches.join(BatchKey { set, definition: throw.definition, piece, mesh });
-                self.motions.push(Motion { batch, unit, ..motion });
-                self.leg_ends.push(burst.born);
-                self.burst_of.push(index);
-                self.flights.push(flight);
+                let motion = Motion { batch, unit, ..motion };
+                self.pieces.launch(LivePiece { motion, flight, burst: index }, burst.born);
             }
         }
-        self.are_batches_stale = true;
-    }
-
-    fn remove(&mut self, index: usize) {
-        self.batches.leave(self.motions.swap_remove(index).batch);
-        self.bursts.lose_piece(self.burst_of.swap_remove(index));
-        self.flights.swap_remove(index);
-        self.leg_ends.swap_remove(index);
         self.are_batches_stale = true;
     }
 }

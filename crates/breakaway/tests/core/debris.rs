@@ -296,6 +296,27 @@ fn shifting_the_origin_moves_pieces_and_their_ground() {
 }
 
 #[test]
+fn pieces_that_lie_still_follow_the_origin_the_settings_and_the_budget() {
+    let [mut fixed, mut scene] = [(); 2].map(|()| {
+        let mut scene = Scene::new(&row(2)).tuned(|debris| debris.max_pieces = PIECES as u32);
+        scene.smash(0, 5.0);
+        scene.run(4.0);
+        scene.assert_lying_on(|_| 0.0);
+        scene
+    });
+    let offset = Vec3::new(-300.0, 20.0, 40.0);
+    scene.world.shift_origin(offset).unwrap();
+    for _ in 0..2 {
+        assert_same_places(&mut fixed, &mut scene, offset);
+        scene.run(0.1);
+    }
+    let mut scene = scene.tuned(|debris| debris.shrink_time = 3.5);
+    assert!(scene.drawn().values().all(|piece| piece.placement.scale[0] < 0.9));
+    fixed.smash(1, 5.0);
+    assert_eq!((fixed.count(), fixed.units()), (PIECES, vec![1]));
+}
+
+#[test]
 fn over_the_budget_the_oldest_and_the_farthest_go_first() {
     let mut scene = Scene::new(&row(400)).tuned(|debris| debris.max_pieces = 3 * PIECES as u32);
     for unit in [7, 3, 9, 5] {
