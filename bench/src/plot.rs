@@ -80,7 +80,7 @@ fn chart(left: f64, points: &[(u32, Figure)], parts: &mut Vec<String>) {
             _ => count.to_string(),
         };
         parts.push(text([x_of(index), BOTTOM + 22.0], "middle", "#555", &count));
-        let below_dot = [x_of(index) + 6.0, height_of(figure.median) + 18.0];
+        let below_dot = [x_of(index) + 12.0, height_of(figure.median) + 18.0];
         parts.push(text(below_dot, "middle", MEDIAN, &rounded(figure.median)));
     }
 }
