@@ -936,7 +936,7 @@ typedef struct BkHooks {
 // It broke.
 #define BK_OUTCOME_BROKE 1
 
-// It gave way again in a replayed tick, and nothing played.
+// It gave way again and nothing played: in a replayed tick, or after a rollback with the body inside it.
 #define BK_OUTCOME_BROKE_AGAIN 2
 
 // It held: the body is lighter than `needed`.

@@ -11,7 +11,8 @@ use crate::ids::{BodyId, SetId};
 pub enum Outcome {
     /// It broke.
     Broke,
-    /// It gave way again in a replayed tick. Nothing changed, and nothing played.
+    /// It gave way again, and nothing changed or played: in a replayed tick, or, with no slowdown,
+    /// because a client's prediction of it rolled back while the body was still inside it.
     BrokeAgain,
     /// It held: the body is too light.
     TooLight {

@@ -37,6 +37,7 @@ impl World {
             any_body: Default::default(),
             claims: Default::default(),
             replay: Default::default(),
+            passings: Default::default(),
             primitives: Default::default(),
             shelf: Default::default(),
             scratch: Default::default(),
@@ -66,6 +67,7 @@ impl World {
         self.side = Side::new(role, &self.settings, self.sides_begun, self.clock.now());
         self.sides_begun = self.sides_begun.wrapping_add(1);
         self.claims = Default::default();
+        self.passings = Default::default();
         self.shelf.clear();
         for slot in 0..self.store.sets.len() as u32 {
             match self.store.at(slot).occupancy {
@@ -128,6 +130,7 @@ impl World {
             Side::Preview => {}
         }
         self.expire_predictions();
+        self.passings.forget_before(now);
         self.replay.forget_before(now.saturating_sub(millis(self.settings.replay_window)));
         self.store.events.end_update(self.settings.max_unpolled_events as usize);
     }

@@ -8,7 +8,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::store::Store;
-use crate::bodies::{Body, BodyHit, ClientPath, ReplayLog};
+use crate::bodies::{Body, BodyHit, ClientPath, Passings, ReplayLog};
 use crate::collections::{Agenda, BoxTree, UnitSet};
 use crate::definition::BreakThreshold;
 use crate::error::Error;
@@ -45,6 +45,7 @@ pub struct World {
     pub(super) any_body: AnyBodyCheck,
     pub(super) claims: Claims,
     pub(super) replay: ReplayLog,
+    pub(super) passings: Passings,
     pub(super) primitives: FxHashMap<Primitive, Binding>,
     /// Saved state that waits for its set to be laid out, by name.
     pub(super) shelf: BTreeMap<String, SavedSet>,

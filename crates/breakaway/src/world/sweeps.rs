@@ -11,6 +11,7 @@ use crate::events::RaiseSource;
 use crate::geometry::Contact;
 use crate::ids::UnitPart;
 use crate::impact::Impact;
+use crate::time::millis;
 
 /// A path only slides along a solid unit if it meets it at less than this slope, and goes less
 /// than this many metres into it. Depth alone would never stop a slow body at a high tick rate.
@@ -166,7 +167,11 @@ impl World {
             .definition_of(unit)
             .filter(|definition| !definition.hit_boxes_at(level).is_empty())?;
         let (part, speed) = (UnitPart { set: set.id(slot), unit }, body.speed() * share);
-        let outcome = if is_replayed {
+        let is_passing = !is_replayed
+            && contact.fraction == 0.0
+            && level < definition.max_level()
+            && self.passings.contains(body.id, part);
+        let outcome = if is_replayed || is_passing {
             Outcome::BrokeAgain
         } else {
             Outcome::of(definition, level, body.mass, speed)
@@ -181,8 +186,13 @@ impl World {
             speed,
             is_solid: definition.collision == Collision::Solid,
             outcome,
-            speed_kept: outcome.speed_kept(definition, body.mass),
+            speed_kept: if is_passing { 1.0 } else { outcome.speed_kept(definition, body.mass) },
         };
+        if purpose.is_real && outcome.gave_way() && matches!(self.side, Side::Client(_)) {
+            // Past the latest that the prediction can roll back.
+            let until = self.clock.now() + 2 * millis(self.settings.prediction_confirm_timeout);
+            self.passings.note(body.id, part, until);
+        }
         match outcome {
             Outcome::BrokeAgain if purpose.is_real => self.replay.redo(body.id, part, step.tick),
             Outcome::Broke if purpose.is_real => {

@@ -194,6 +194,38 @@ fn the_rate_limit_and_the_games_veto_refuse_claims_that_would_hold() {
 }
 
 #[test]
+fn a_refused_break_plays_and_slows_once_though_the_car_is_still_inside_the_unit() {
+    struct Never;
+    impl Hooks for Never {
+        fn allow_claim(&mut self, _: ClientId, _: u32, _: &Impact) -> bool {
+            false
+        }
+    }
+    let mut net = Net::new(&[panel().solid()], &row(1), 1);
+    net.server.world.set_hooks(net.server.set, Never).unwrap();
+    // There and back: having left the unit, the car can break it anew.
+    let mut body = car([0.0, 0.7, -5.0], 4.0);
+    for speed in [4.0, -4.0] {
+        body.velocity[2] = speed;
+        let mut slowdowns = 0;
+        for _ in 0..150 {
+            body = body.advanced(STEP);
+            let sweep = net.clients[0].world.sweep_contact_body(&body, Step::new(STEP)).unwrap();
+            assert!(!sweep.is_blocked);
+            slowdowns += u32::from(sweep.speed_kept < 1.0);
+            report(&mut net, &body);
+            net.frame();
+        }
+        let refused = ClaimStatus::Refused(Refusal::Vetoed);
+        assert_eq!(
+            (statuses(&mut net.clients[0]), slowdowns),
+            (vec![ClaimStatus::Made, refused], 1)
+        );
+        assert_eq!(net.clients[0].shown(), [0]);
+    }
+}
+
+#[test]
 fn claims_that_await_an_answer_are_limited() {
     let count = limits::MAX_PENDING_CLAIMS;
     let mut net = Net::new(&[panel()], &row(count + 1), 1);
