@@ -13,12 +13,15 @@ pub fn window_plugins(options: &Options) -> Result<PluginGroupBuilder, String> {
         );
     }
     let window = Window { title: "Breakaway".into(), resolution: options.size.into(), ..default() };
-    Ok(DefaultPlugins.set(WindowPlugin { primary_window: Some(window), ..default() }).set(
-        RenderPlugin {
+    // Levels are read from their own path, so there is no asset folder to watch.
+    let assets = AssetPlugin { watch_for_changes_override: Some(false), ..default() };
+    Ok(DefaultPlugins
+        .set(assets)
+        .set(WindowPlugin { primary_window: Some(window), ..default() })
+        .set(RenderPlugin {
             // Otherwise a picture may lack whatever is drawn for the first time in it.
             synchronous_pipeline_compilation: options.screenshot.is_some()
                 || options.record.is_some(),
             ..default()
-        },
-    ))
+        }))
 }

@@ -9,19 +9,16 @@ use avian3d::prelude::*;
 use bevy::ecs::entity::EntityHashSet;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use breakaway::{Aabb, Role, Shape, Step, UnitPart};
+use breakaway::{Aabb, Role, Step, UnitPart};
 
 use super::colliders::SolidUnits;
 use super::motions::{Motion, Motions};
-use super::shapes::{AvianBody, AvianBodyItem, Shapes};
+use super::shapes::{AvianBody, AvianBodyItem, SKIN, Shapes, with_skin};
 use crate::world::BreakawayWorld;
 
 /// How many steps ahead a break is foreseen. Avian makes contacts a step early, forces add speed
 /// during one, and a character is moved before it.
 const STEPS_AHEAD: f32 = 2.0;
-
-/// Metres by which a shape is grown for that, past Avian's tolerance and a character's skin.
-const SKIN: f32 = 0.03;
 
 /// A push of fewer metres a second than this is not followed.
 const LEAST_PUSH: f32 = 0.5;
@@ -55,24 +52,13 @@ impl Foresight<'_, '_> {
             return;
         }
         self.shapes.for_each_on_path(body, &path, |mut part| {
-            part.shape = grown(part.shape);
+            part.shape = with_skin(part.shape);
             let hits =
                 self.world.foresee_sweep(&part, ahead).map(|sweep| sweep.hits).unwrap_or_default();
             for hit in hits.iter().filter(|hit| hit.outcome.gave_way()) {
                 self.solids.give_way(UnitPart { set: hit.set, unit: hit.unit });
             }
         });
-    }
-}
-
-fn grown(shape: Shape) -> Shape {
-    match shape {
-        Shape::Cuboid { half_extents } => Shape::cuboid((Vec3::from(half_extents) + SKIN) * 2.0),
-        Shape::Sphere { radius } => Shape::sphere(radius + SKIN),
-        Shape::Capsule { half_height, radius } => {
-            Shape::capsule(2.0 * (half_height + radius + SKIN), radius + SKIN)
-        }
-        other => other,
     }
 }
 

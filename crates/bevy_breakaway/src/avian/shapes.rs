@@ -129,3 +129,17 @@ fn convert(shape: &SharedShape, at: Isometry3d, visit: &mut dyn FnMut(Shape, Iso
         }
     }
 }
+
+/// Metres past Avian's tolerance and a character's skin: within this, two things touch.
+pub(super) const SKIN: f32 = 0.03;
+
+pub(super) fn with_skin(shape: Shape) -> Shape {
+    match shape {
+        Shape::Cuboid { half_extents } => Shape::cuboid((Vec3::from(half_extents) + SKIN) * 2.0),
+        Shape::Sphere { radius } => Shape::sphere(radius + SKIN),
+        Shape::Capsule { half_height, radius } => {
+            Shape::capsule(2.0 * (half_height + radius + SKIN), radius + SKIN)
+        }
+        other => other,
+    }
+}

@@ -7,11 +7,14 @@ use breakaway::{Role, Step};
 
 use super::host::PhysicsHost;
 use super::motions::{Motion, Motions, StepHits};
-use super::shapes::{AvianBody, Shapes};
+use super::shapes::{AvianBody, Shapes, with_skin};
 use crate::bodies::{ContactBody, ScriptedPaths};
 use crate::convert::entity;
 use crate::events::{BodyMetUnit, announce};
 use crate::world::BreakawayWorld;
+
+/// A body that loses this many metres a second in one step may have run into something.
+const JOLT: f32 = 0.1;
 
 /// The number of the physics step that is running, for a game that replays steps (rollback netcode).
 ///
@@ -59,7 +62,7 @@ pub(super) fn measure(
 }
 
 pub(super) fn sweep(
-    contact_bodies: Query<AvianBody, With<ContactBody>>,
+    contact_bodies: Query<(AvianBody, &LinearVelocity), With<ContactBody>>,
     (shapes, mut host): (Shapes, PhysicsHost),
     (time, number): (Res<Time>, Option<Res<StepNumber>>),
     (motions, scripted): (Res<Motions>, Res<ScriptedPaths>),
@@ -71,11 +74,11 @@ pub(super) fn sweep(
     }
     let step = Step::new(time.delta_secs());
     let step = number.map_or(step, |number| step.numbered(number.0));
-    for body in contact_bodies.iter().filter(|body| body.is_swept_here()) {
+    for (body, after) in contact_bodies.iter().filter(|(body, _)| body.is_swept_here()) {
         let Some(motion) = motions.latest.get(&body.entity) else {
             continue;
         };
-        let mut kept = 1.0;
+        let (mut kept, earlier_hits) = (1.0, hits.0.len());
         shapes.for_each_on_path(&body, motion, |part| {
             match world.sweep_contact_body(&part.with_velocity(motion.velocity * kept), step) {
                 Ok(sweep) => {
@@ -85,6 +88,15 @@ pub(super) fn sweep(
                 Err(error) => warn_once!("body {} breaks nothing: {error}", body.entity),
             }
         });
+        // Avian stops a body a hair short of what holds it, so its real path meets nothing.
+        if hits.0.len() == earlier_hits && motion.velocity.distance(after.0) > JOLT {
+            shapes.for_each_on_path(&body, motion, |mut part| {
+                part.shape = with_skin(part.shape);
+                let near =
+                    world.foresee_sweep(&part, step).map(|sweep| sweep.hits).unwrap_or_default();
+                hits.0.extend(near.iter().filter(|hit| hit.is_solid && !hit.outcome.gave_way()));
+            });
+        }
     }
     if motions.must_wake || scripted.has_ticked {
         world.wake_any_body_check(&mut host);

@@ -75,7 +75,9 @@ fn the_units_near_any_camera_are_drawn_and_no_others() {
                 units[unit as usize].placement.position
             );
         }
-        assert!(app.count::<Mesh3d>() <= drawn.len() + 32);
+        assert!(
+            app.count::<Mesh3d>() - app.count::<bevy_breakaway::DebrisPiece>() <= drawn.len() + 32
+        );
     }
     cameras.into_iter().for_each(|camera| _ = app.world_mut().despawn(camera));
     app.update();
