@@ -41,19 +41,25 @@ impl SetIndex {
         self.loose_at_last_update = self.loose.len();
     }
 
+    #[inline]
     pub(crate) fn for_each_near(&self, region: &Aabb, mut visit: impl FnMut(u32)) {
-        let is_near = |slot: u32| self.bounds[slot as usize].intersects(region);
         for &slot in &self.loose {
-            if is_near(slot) {
+            if self.bounds[slot as usize].intersects(region) {
                 visit(slot);
             }
         }
         if let Some(index) = &self.index {
-            index.for_each_near(region, |slot| {
-                if !self.is_loose[slot as usize] && is_near(slot) {
-                    visit(slot);
-                }
-            });
+            self.for_each_indexed(index, region, &mut visit);
         }
+    }
+
+    // Apart, so that a world of few sets does not pay for this one's stack frame.
+    #[inline(never)]
+    fn for_each_indexed(&self, index: &BoxIndex, region: &Aabb, visit: &mut impl FnMut(u32)) {
+        index.for_each_near(region, |slot| {
+            if !self.is_loose[slot as usize] && self.bounds[slot as usize].intersects(region) {
+                visit(slot);
+            }
+        });
     }
 }

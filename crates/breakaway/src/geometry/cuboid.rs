@@ -74,15 +74,20 @@ impl MovingBox {
     }
 
     /// The fraction of its motion at which it first touches the box of half extents `still`.
-    #[inline]
+    #[inline(always)]
     pub fn first_touch(&self, still: Vec3A) -> Option<f32> {
-        common_start(self.shadows(still))
+        let [still_faces, own_faces, edges @ ..] = self.shadows(still);
+        // The faces alone turn away nearly every miss.
+        let window = Window::WHOLE.narrowed([still_faces, own_faces]);
+        window.start()?;
+        window.narrowed(edges).start()
     }
 
     /// As [`first_touch`](Self::first_touch), for its centre alone.
     #[inline]
     pub fn first_touch_of_center(&self, still: Vec3A) -> Option<f32> {
-        common_start([Shadows { offset: self.center, speed: self.motion, reach: still }])
+        let shadows = Shadows { offset: self.center, speed: self.motion, reach: still };
+        Window::WHOLE.narrowed([shadows]).start()
     }
 
     /// The normal of the face that it comes in by, or the shortest way out if it starts inside.
@@ -129,6 +134,16 @@ impl MovingBox {
         }
     }
 
+    /// The middle of what its bounds share with the still box, if that is inside it too. Where the
+    /// two overlap deeply it mostly is, and then it spares cutting the edges.
+    #[inline(always)]
+    pub fn middle_of_deep_overlap(&self, still: Vec3A) -> Option<Vec3A> {
+        let reach = self.axes.abs() * self.half;
+        let middle = ((self.center - reach).max(-still) + (self.center + reach).min(still)) * 0.5;
+        let seen = self.axes.transpose() * (middle - self.center);
+        seen.abs().cmple(self.half).all().then(|| middle.max(-still).min(still))
+    }
+
     /// The middle of what it shares with the still box where it now is, within `tolerance`.
     ///
     /// Every corner of the shared part ends an edge of one box, cut to the other. So the mean of
@@ -149,15 +164,31 @@ impl MovingBox {
     }
 }
 
-#[inline(always)]
-fn common_start<const N: usize>(shadows: [Shadows; N]) -> Option<f32> {
-    let (mut enter, mut leave) = (Vec3A::ZERO, Vec3A::ONE);
-    for shadows in &shadows {
-        let span = shadows.span();
-        (enter, leave) = (enter.max(span.0), leave.min(span.1));
+/// The fractions between which all the shadows so far overlap, lane by lane.
+#[derive(Clone, Copy)]
+struct Window {
+    enter: Vec3A,
+    leave: Vec3A,
+}
+
+impl Window {
+    const WHOLE: Self = Self { enter: Vec3A::ZERO, leave: Vec3A::ONE };
+
+    #[inline(always)]
+    fn narrowed<const N: usize>(mut self, shadows: [Shadows; N]) -> Self {
+        for shadows in &shadows {
+            let (enter, leave) = shadows.span();
+            self = Self { enter: self.enter.max(enter), leave: self.leave.min(leave) };
+        }
+        self
     }
-    let enter = enter.max_element();
-    (enter <= leave.min_element()).then_some(enter.abs())
+
+    /// None if it is empty.
+    #[inline(always)]
+    fn start(self) -> Option<f32> {
+        let enter = self.enter.max_element();
+        (enter <= self.leave.min_element()).then_some(enter.abs())
+    }
 }
 
 /// Cuts a box's twelve edges to the box of half extents `within` on the origin, whose axes it sees

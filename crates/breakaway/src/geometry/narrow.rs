@@ -69,7 +69,7 @@ impl Approach {
     }
 
     /// The fraction of the motion at which the two first touch.
-    #[inline]
+    #[inline(always)]
     pub fn first_touch(&self) -> Option<f32> {
         if self.radius > 0.0 {
             round::first_touch(&self.core, self.radius, self.still)
@@ -83,12 +83,18 @@ impl Approach {
     /// The point on the box and the normal, given the fraction at which the two first touch.
     #[inline]
     pub fn point_and_normal(&self, fraction: f32) -> (Vec3A, Vec3A) {
-        let (then, still) = (self.core.advanced(fraction), self.still);
+        let (still, starts_inside) = (self.still, fraction == 0.0);
         if self.radius > 0.0 || self.is_ray() {
             return self.round_point_and_normal(fraction);
         }
-        let point = then.middle_of_overlap(still, self.tolerance());
-        (point, self.core.normal(still, fraction == 0.0))
+        let deep = starts_inside.then(|| self.core.middle_of_deep_overlap(still)).flatten();
+        let normal = self.core.normal(still, starts_inside);
+        (deep.unwrap_or_else(|| self.middle_of_overlap(fraction)), normal)
+    }
+
+    #[inline(never)]
+    fn middle_of_overlap(&self, fraction: f32) -> Vec3A {
+        self.core.advanced(fraction).middle_of_overlap(self.still, self.tolerance())
     }
 
     #[inline(never)]

@@ -12,6 +12,7 @@ use super::vectors::slowness;
 const MAX_STEPS: u32 = 32;
 
 /// When the points within `radius` of `core`, a point or a stretch of its Y axis, first touch.
+#[inline(never)]
 pub(super) fn first_touch(core: &MovingBox, radius: f32, still: Vec3A) -> Option<f32> {
     let start = core.first_touch(still + radius)?;
     // Stepping on from here keeps the precision that a long path would lose.
