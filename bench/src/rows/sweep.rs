@@ -10,8 +10,10 @@ use crate::prop_colliders::{self, rapier_pose};
 use crate::report::Row;
 use crate::scene::{CAR_SIZE, CARS, Scene, TICK_SECONDS, TICKS, TURN};
 
-/// One in a thousand.
-const MOST_PEER_ERRORS: usize = CARS * TICKS / 1000;
+/// Our turn takes a few milliseconds, so one drive would sample too few of the machine's moods.
+const DRIVES: usize = 4;
+const CASTS: usize = DRIVES * TICKS * CARS;
+const MOST_PEER_ERRORS: usize = CASTS / 1000;
 
 /// Where a car is and how it moves in one tick.
 type Cast = (Pose, Vector);
@@ -25,7 +27,7 @@ pub fn row(name: &str, scene: &Scene) -> Result<Row> {
 
     let (mut our_times, mut peer_times) = (Vec::new(), Vec::new());
     let (mut hits, mut peer_errors) = (0, 0);
-    for first_tick in (0..TICKS).step_by(TURN) {
+    for first_tick in (0..DRIVES).flat_map(|_| (0..TICKS).step_by(TURN)) {
         let casts: Vec<Cast> = (first_tick..first_tick + TURN)
             .flat_map(|tick| {
                 scene
@@ -60,7 +62,7 @@ pub fn row(name: &str, scene: &Scene) -> Result<Row> {
             hits += usize::from(ours.is_some());
         }
     }
-    eprintln!("  {name}: {hits} of {} casts hit, and the sides agree", CARS * TICKS);
+    eprintln!("  {name}: {hits} of {CASTS} casts hit, and the sides agree");
     if peer_errors > 0 {
         eprintln!("  but for {peer_errors}, where Rapier's own overlap test contradicts its cast");
     }
