@@ -6,7 +6,9 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 
 pub fn plugin(app: &mut App) {
-    app.add_plugins((DefaultPlugins, PhysicsPlugins::default()))
+    // The examples load no files, so there is no asset folder to watch.
+    let assets = AssetPlugin { watch_for_changes_override: Some(false), ..default() };
+    app.add_plugins((DefaultPlugins.set(assets), PhysicsPlugins::default()))
         .insert_resource(ClearColor(Color::srgb(0.55, 0.75, 0.95)))
         .insert_resource(GlobalAmbientLight { brightness: 500.0, ..default() })
         .add_systems(Startup, set_stage);

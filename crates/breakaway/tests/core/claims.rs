@@ -159,6 +159,22 @@ fn a_claim_from_before_a_respawn_is_refused_and_a_new_one_is_not() {
 }
 
 #[test]
+fn a_respawn_of_fifty_days_ago_makes_no_claim_stale() {
+    let mut net = Net::new(&[panel()], &row(1), 0);
+    net.run(5.0);
+    net.server.smash(0);
+    net.server.world.respawn_all_on_authority(net.server.set).unwrap();
+    // The player joins just before the low half of that respawn's stamp comes round again.
+    net.server.now += 2f64.powi(32) / 1000.0 - 1.0;
+    net.join(Solo::new(Role::Client, &[panel()], &row(1)));
+    net.run(2.0);
+    let body = drive(&mut net, car([0.0, 0.7, -5.0], 20.0), 20);
+    claim(&mut net, 0);
+    drive(&mut net, body, 5);
+    assert_eq!(statuses(&mut net.server), [ClaimStatus::Accepted]);
+}
+
+#[test]
 fn a_path_from_before_a_respawn_supports_no_claim_after_it() {
     let mut net = Net::new(&[panel()], &row(1), 1);
     net.server.smash(0);

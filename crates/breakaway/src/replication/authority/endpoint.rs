@@ -43,7 +43,8 @@ pub(crate) struct AuthoritySide {
 
 impl AuthoritySide {
     pub(crate) fn new(seed: u32, now: Millis) -> Self {
-        let feeds = Feeds { stamp: now, ..Feeds::default() };
+        let mut feeds = Feeds::default();
+        feeds.advance_to(now);
         Self { feeds, last_session: seed, is_stamp_spent: true, ..Self::default() }
     }
 
@@ -271,7 +272,8 @@ impl AuthoritySide {
     pub(crate) fn receive(&mut self, now: Millis, requests: &mut Vec<Request>) {
         self.hand_out();
         if now > self.feeds.stamp {
-            (self.feeds.stamp, self.is_stamp_spent) = (now, false);
+            self.feeds.advance_to(now);
+            self.is_stamp_spent = false;
         }
         let Self { feeds, messages, last_session, .. } = self;
         let mut reception = Reception { now, feeds, messages, requests, last_session };

@@ -84,9 +84,25 @@ pub(super) struct Feeds {
     pub slot_by_name: FxHashMap<u64, u32>,
     pub journal: Journal,
     pub stamp: Stamp,
+    swept_at: Stamp,
 }
 
 impl Feeds {
+    /// Every 12 days it forgets respawns of more than 24 days ago, before their stamps come round
+    /// and look recent.
+    pub(super) fn advance_to(&mut self, now: Stamp) {
+        let before = std::mem::replace(&mut self.stamp, now);
+        if now.saturating_sub(self.swept_at) < 1 << 30 {
+            return;
+        }
+        self.swept_at = now;
+        for low in self.by_slot.iter_mut().flatten().flat_map(|feed| &mut feed.respawned_at) {
+            if u64::from((before as u32).wrapping_sub(*low)) + (now - before) > 1 << 31 {
+                *low = 0;
+            }
+        }
+    }
+
     pub(super) fn get(&self, slot: u32) -> Option<&Feed> {
         self.by_slot.get(slot as usize)?.as_ref()
     }
