@@ -2,6 +2,7 @@
 
 mod clock;
 mod driving;
+mod failure;
 mod heap;
 mod page;
 mod plot;
@@ -17,9 +18,8 @@ use std::process::ExitCode;
 use breakaway_content::Level;
 use clap::{Parser, ValueEnum};
 
+use failure::Result;
 use rows::{Group, Options};
-
-type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 /// Measures Breakaway beside Rapier and bevy_replicon, and checks that both sides agree.
 #[derive(Parser)]

@@ -3,8 +3,9 @@
 use std::fs;
 use std::path::Path;
 
+use crate::failure::Result;
+use crate::plot;
 use crate::report::{Figure, Row, rounded};
-use crate::{Result, plot};
 
 const BEGIN: &str = "<!-- begin figures -->\n";
 const END: &str = "<!-- end figures -->";

@@ -8,7 +8,7 @@ use breakaway_content::Level;
 use breakaway_testkit::scenes::{CAR_SPEED, Field, panel};
 use fastrand::Rng;
 
-use crate::Result;
+use crate::failure::Result;
 
 pub const CARS: usize = 256;
 pub const CAR_SIZE: [f32; 3] = [4.4, 1.2, 1.8];

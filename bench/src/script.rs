@@ -4,7 +4,7 @@
 
 use serde::{Deserialize, Serialize};
 
-/// A server with some units broken runs idle, then busy, and then one more client joins.
+/// A server has some units broken, its last client joins, and it runs idle and then busy.
 #[derive(Serialize, Deserialize)]
 pub struct Script {
     pub units: u32,

@@ -33,40 +33,48 @@ fn main() -> Result<(), Box<dyn Error>> {
 
 fn run(script: &Script) -> Outcome {
     let mut server = app();
-    let mut clients: Vec<App> = (0..script.clients).map(|_| app()).collect();
+    let mut clients: Vec<App> = (1..script.clients).map(|_| app()).collect();
     for client in &mut clients {
         server.connect_client(client);
     }
-    let mut entities = vec![Entity::PLACEHOLDER; script.units as usize];
-    let mut tick = |breaks: &[u32], respawns: &[u32]| {
+    let entities = vec![Entity::PLACEHOLDER; script.units as usize];
+    let mut game = Game { server, clients, entities };
+    game.tick(&script.broken_at_first, &[]);
+    let (joiner, join_bytes) = join(&mut game.server);
+    game.clients.push(joiner);
+    Outcome {
+        join_bytes,
+        idle: (0..script.idle_ticks).map(|_| game.tick(&[], &[])).collect(),
+        busy: script.busy_ticks.iter().map(|t| game.tick(&t.breaks, &t.respawns)).collect(),
+        broken_on_clients: game.clients.iter_mut().map(broken_units).collect(),
+    }
+}
+
+struct Game {
+    server: App,
+    clients: Vec<App>,
+    /// By unit.
+    entities: Vec<Entity>,
+}
+
+impl Game {
+    /// Gives the server's seconds.
+    fn tick(&mut self, breaks: &[u32], respawns: &[u32]) -> f64 {
         let ((), seconds) = timed(|| {
+            let world = self.server.world_mut();
             for &unit in respawns {
-                server.world_mut().despawn(entities[unit as usize]);
+                world.despawn(self.entities[unit as usize]);
             }
             for &unit in breaks {
-                entities[unit as usize] = server.world_mut().spawn((Replicated, Broken(unit))).id();
+                self.entities[unit as usize] = world.spawn((Replicated, Broken(unit))).id();
             }
-            server.update();
+            self.server.update();
         });
-        for client in &mut clients {
-            server.exchange_with_client(client);
+        for client in &mut self.clients {
+            self.server.exchange_with_client(client);
             client.update();
         }
         seconds
-    };
-
-    tick(&script.broken_at_first, &[]);
-    let idle = (0..script.idle_ticks).map(|_| tick(&[], &[])).collect();
-    let busy = script.busy_ticks.iter();
-    let busy = busy.map(|t| tick(&t.breaks, &t.respawns)).collect();
-
-    let (joiner, join_bytes) = join(&mut server);
-    clients.push(joiner);
-    Outcome {
-        idle,
-        busy,
-        join_bytes,
-        broken_on_clients: clients.iter_mut().map(broken_units).collect(),
     }
 }
 
@@ -100,4 +108,24 @@ fn broken_units(client: &mut App) -> Vec<u32> {
     let mut units: Vec<u32> = query.iter(client.world()).map(|broken| broken.0).collect();
     units.sort_unstable();
     units
+}
+
+#[cfg(test)]
+mod tests {
+    use super::script::BusyTick;
+    use super::*;
+
+    #[test]
+    fn every_client_follows_the_script_and_the_last_pays_for_its_join() {
+        let busy_ticks = vec![BusyTick { breaks: vec![0, 9], respawns: vec![4] }];
+        let outcome = run(&Script {
+            units: 10,
+            clients: 2,
+            broken_at_first: vec![4, 2],
+            idle_ticks: 1,
+            busy_ticks,
+        });
+        assert_eq!(outcome.broken_on_clients, [[0, 2, 9]; 2]);
+        assert!(outcome.join_bytes > 0);
+    }
 }

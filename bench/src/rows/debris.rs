@@ -6,8 +6,8 @@ use breakaway::{Aabb, Impact, MeshId, Piece, Role, Settings, World};
 use breakaway_content::{FractureSettings, Mesh, MeshPart, fracture};
 use breakaway_testkit::scenes::panel;
 
-use crate::Result;
 use crate::clock::timed;
+use crate::failure::Result;
 use crate::heap::counted;
 use crate::report::Row;
 use crate::scene::{Scene, TICK_SECONDS};

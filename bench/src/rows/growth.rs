@@ -6,8 +6,8 @@ use breakaway::{Role, World};
 use breakaway_testkit::scenes::{Field, panel};
 
 use super::replication;
-use crate::Result;
 use crate::driving::Server;
+use crate::failure::Result;
 use crate::report::Row;
 use crate::scene::{Scene, TICKS};
 

@@ -1,7 +1,7 @@
 //! From a list of units to a world that answers queries, and what that world keeps on the heap.
 
-use crate::Result;
 use crate::clock::timed;
+use crate::failure::Result;
 use crate::heap::weighed;
 use crate::prop_colliders;
 use crate::report::Row;

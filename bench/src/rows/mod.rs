@@ -14,7 +14,7 @@ use std::fmt;
 use breakaway_content::Level;
 use clap::ValueEnum;
 
-use crate::Result;
+use crate::failure::Result;
 use crate::report::Row;
 use crate::scene::Scene;
 use tick::Broken;
@@ -29,11 +29,11 @@ pub struct Options {
 pub enum Group {
     /// Each car's first hit, beside Rapier's shape casts.
     Sweep,
-    /// A tick in which props break, beside a Rapier sensor for each prop, disabled when hit.
+    /// A tick in which props break, beside a Rapier sensor for each prop.
     Tick,
-    /// The same, with the sensors of broken props left in Rapier.
-    #[value(name = "tick_kept")]
-    TickKept,
+    /// The same, with each sensor disabled when it is hit.
+    #[value(name = "tick_disabled")]
+    TickDisabled,
     /// From a list of units to ready, and `memory`, beside Rapier's colliders.
     #[value(alias = "memory")]
     Load,
@@ -59,11 +59,11 @@ pub enum Group {
 impl Group {
     pub fn run(self, options: &Options) -> Result<Vec<Row>> {
         let million = 1_000_000 / options.shrink;
-        let sweep_and_tick = |scene: Scene, place: &str, broken| {
-            let tick = if broken == Broken::Kept { "tick_kept" } else { "tick" };
+        let sweep_and_tick = |scene: Scene, place: &str| {
             Ok(vec![
                 sweep::row(&format!("sweep_{self}"), &scene)?.of(format!("`sweep` {place}")),
-                tick::row(&format!("tick_{self}"), &scene, broken)?.of(format!("`{tick}` {place}")),
+                tick::row(&format!("tick_{self}"), &scene, Broken::Kept)?
+                    .of(format!("`tick` {place}")),
             ])
         };
         match self {
@@ -72,26 +72,23 @@ impl Group {
                 Ok(vec![row.of("Each car's first hit in one tick")])
             }
             Self::Tick => {
-                let row = tick::row("tick", &Scene::field(million), Broken::Disabled)?;
+                let row = tick::row("tick", &Scene::field(million), Broken::Kept)?;
                 Ok(vec![row.of("A tick in which the cars break what they meet")])
             }
-            Self::TickKept => {
-                let row = tick::row("tick_kept", &Scene::field(million), Broken::Kept)?;
-                Ok(vec![row.of("The same, if the peer leaves broken props in place")])
+            Self::TickDisabled => {
+                let row = tick::row("tick_disabled", &Scene::field(million), Broken::Disabled)?;
+                Ok(vec![row.of("The same, if the peer disables what breaks")])
             }
             Self::Load => load::rows(&Scene::field(million)),
             Self::Replication => replication::rows(million / 10),
-            Self::Fence => {
-                sweep_and_tick(Scene::fence(million / 20), "along a fence of 100 km", Broken::Kept)
-            }
+            Self::Fence => sweep_and_tick(Scene::fence(million / 20), "along a fence of 100 km"),
             Self::Huge => sweep_and_tick(
                 Scene::field_with_huge_unit(million),
                 "with a wall of 5 km across the field",
-                Broken::Kept,
             ),
             Self::Level => {
                 let place = format!("in {}, tiled", options.level.name);
-                sweep_and_tick(Scene::tiled(&options.level, million), &place, Broken::Disabled)
+                sweep_and_tick(Scene::tiled(&options.level, million), &place)
             }
             Self::Growth => growth::rows(million),
             Self::Spikes => spikes::rows(million),
@@ -114,9 +111,9 @@ mod tests {
     #[test]
     fn both_sides_agree_on_a_small_field_and_in_the_town() {
         let options = Options { level: breakaway_town::level_without_pieces(), shrink: 500 };
-        let groups = [Group::Sweep, Group::TickKept, Group::Load, Group::Level];
+        let groups = [Group::Sweep, Group::Tick, Group::Load, Group::Level];
         let rows = groups.into_iter().flat_map(|group| group.run(&options).unwrap());
         let names: Vec<_> = rows.map(|row| row.name).collect();
-        assert_eq!(names, ["sweep", "tick_kept", "load", "memory", "sweep_level", "tick_level"]);
+        assert_eq!(names, ["sweep", "tick", "load", "memory", "sweep_level", "tick_level"]);
     }
 }

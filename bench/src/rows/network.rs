@@ -2,8 +2,8 @@
 
 use breakaway::{ClientId, Error, Impact, Peer, Role, SetId, World};
 
-use crate::Result;
 use crate::clock::timed;
+use crate::failure::Result;
 use crate::scene::{Scene, TICK_SECONDS};
 
 pub struct Network {
@@ -68,15 +68,12 @@ impl Network {
         Ok(id)
     }
 
-    /// Every client leaves and comes straight back, to be sent everything again.
-    pub fn rejoin_all(&mut self) -> Result<()> {
+    /// Every client leaves, and as many new ones join.
+    pub fn replace_clients(&mut self, scene: &Scene) -> Result<()> {
         self.to_server = Mail::default();
-        for (id, (client, _)) in (0..).zip(&mut self.clients) {
-            self.server.remove_client(ClientId(id))?;
-            self.server.add_client(ClientId(id))?;
-            client.reconnect()?;
-        }
-        Ok(())
+        let count = std::mem::take(&mut self.clients).len() as u64;
+        (0..count).try_for_each(|id| self.server.remove_client(ClientId(id)))?;
+        (0..count).try_for_each(|_| self.add_client(scene).map(drop))
     }
 
     /// One tick, in which the game respawns and breaks these units. Gives the server's seconds.

@@ -5,12 +5,13 @@ use std::process::{Command, Stdio};
 use fastrand::Rng;
 
 use super::network::Network;
-use crate::Result;
+use crate::failure::Result;
 use crate::report::Row;
 use crate::scene::Scene;
 use crate::script::{BusyTick, Outcome, Script};
 
 const CHANGES_PER_TICK: usize = 50;
+const EARLY_TICKS: usize = 15;
 
 pub fn rows(units: u32) -> Result<Vec<Row>> {
     let script = script(units, 16);
@@ -27,6 +28,9 @@ pub fn rows(units: u32) -> Result<Vec<Row>> {
         Row::time("busy", &ours.busy)
             .beside(&peer.busy)
             .of("The same with 50 breaks and 50 respawns"),
+        Row::time("busy_early", &ours.busy[..EARLY_TICKS])
+            .beside(&peer.busy[..EARLY_TICKS])
+            .of("Its first 15 ticks, before the peer's entities are shuffled"),
         Row::size("join", "bytes", ours.join_bytes as f64, peer.join_bytes as f64)
             .of("What a joining client is sent"),
     ])
@@ -62,12 +66,17 @@ pub fn run(script: &Script) -> Result<Outcome> {
     let scene = Scene::field(script.units);
     let mut network = Network::new(&scene)?;
     network.tick(&scene, &script.broken_at_first, &[])?;
-    for _ in 0..script.clients {
+    for _ in 1..script.clients {
         network.add_client(&scene)?;
     }
     network.settle()?;
+    // The breaks are old news by the time that the last client joins.
+    (0..120).try_for_each(|_| network.tick(&scene, &[], &[]).map(drop))?;
+    let joiner = network.add_client(&scene)?;
+    network.settle()?;
+    let join_bytes = network.server.client_stats(joiner)?.bytes_sent as usize;
 
-    let mut outcome = Outcome::default();
+    let mut outcome = Outcome { join_bytes, ..Outcome::default() };
     for _ in 0..script.idle_ticks {
         outcome.idle.push(network.tick(&scene, &[], &[])?);
     }
@@ -80,9 +89,6 @@ pub fn run(script: &Script) -> Result<Outcome> {
         return Err(format!("our server had fallen {backlog} ticks behind").into());
     }
 
-    let joiner = network.add_client(&scene)?;
-    network.settle()?;
-    outcome.join_bytes = network.server.client_stats(joiner)?.bytes_sent as usize;
     outcome.broken_on_clients = network.broken_on_clients()?;
     Ok(outcome)
 }

@@ -5,7 +5,7 @@ use breakaway_testkit::scenes::panel;
 use fastrand::Rng;
 
 use super::network::Network;
-use crate::Result;
+use crate::failure::Result;
 use crate::report::Row;
 use crate::scene::{Scene, TICK_SECONDS};
 
@@ -26,7 +26,7 @@ pub fn rows(units: u32) -> Result<Vec<Row>> {
     let rng = &mut Rng::with_seed(4);
 
     // `event` must leave `left` units broken.
-    let mut measure = |name: &str, left, event: fn(&mut Network, u32) -> Result<()>| {
+    let mut measure = |name: &str, left, event: &dyn Fn(&mut Network, u32) -> Result<()>| {
         let mut worst = Vec::new();
         for round in 1..=ROUNDS {
             rng.shuffle(&mut order);
@@ -44,12 +44,13 @@ pub fn rows(units: u32) -> Result<Vec<Row>> {
         Result::Ok(Row::time(name, &worst))
     };
     Ok(vec![
-        measure("respawn_all", 0, respawn_all)?.of("100,000 units are respawned in one call"),
-        measure("respawn_due", 0, await_respawn)?.of("100,000 units fall due at once"),
-        measure("new_generation", 0, new_generation)?.of("A new generation restores 100,000 units"),
-        measure("ten_joins", units / 10, |network, _| network.rejoin_all())?
+        measure("respawn_all", 0, &respawn_all)?.of("100,000 units are respawned in one call"),
+        measure("respawn_due", 0, &await_respawn)?.of("100,000 units fall due at once"),
+        measure("new_generation", 0, &new_generation)?
+            .of("A new generation restores 100,000 units"),
+        measure("ten_joins", units / 10, &|network, _| network.replace_clients(&scene))?
             .of("Ten clients join at once"),
-        measure("respawn_refused", units / 10, refuse_respawn)?
+        measure("respawn_refused", units / 10, &refuse_respawn)?
             .of("100,000 units are refused their respawn, again and again"),
     ])
 }

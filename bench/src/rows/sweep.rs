@@ -4,8 +4,8 @@ use breakaway::{CastHit, Pose, Shape, World};
 use rapier3d::parry::query::ShapeCastOptions;
 use rapier3d::prelude::{Cuboid, QueryPipeline, Vector};
 
-use crate::Result;
 use crate::clock::timed;
+use crate::failure::Result;
 use crate::prop_colliders::{self, rapier_pose};
 use crate::report::Row;
 use crate::scene::{CAR_SIZE, CARS, Scene, TICK_SECONDS, TICKS, TURN};
@@ -62,6 +62,9 @@ pub fn row(name: &str, scene: &Scene) -> Result<Row> {
             hits += usize::from(ours.is_some());
         }
     }
+    if hits == 0 {
+        return Err("no cast hit a prop, so nothing was compared".into());
+    }
     eprintln!("  {name}: {hits} of {CASTS} casts hit, and the sides agree");
     if peer_errors > 0 {
         eprintln!("  but for {peer_errors}, where Rapier's own overlap test contradicts its cast");
@@ -110,7 +113,7 @@ fn peer_erred(
 }
 
 /// A graze may go either way and touching units tie, so both answers must lie between ours for a
-/// slightly larger and a slightly smaller car, and Rapier's unit must be one that is touched then.
+/// slightly larger and a slightly smaller car, and each side's unit must be one that is touched then.
 fn agree(
     world: &World,
     &(pose, motion): &Cast,
@@ -129,7 +132,9 @@ fn agree(
         found
     };
     let fractions = [fraction(ours), peer.map_or(f32::INFINITY, |peer| peer.1)];
-    fractions.iter().all(|f| (soonest..=latest).contains(f)) && peer.is_none_or(is_touched)
+    fractions.iter().all(|f| (soonest..=latest).contains(f))
+        && peer.is_none_or(is_touched)
+        && ours.is_none_or(|hit| is_touched((hit.unit, fractions[0])))
 }
 
 #[cfg(test)]
@@ -147,6 +152,9 @@ mod tests {
         assert!(!agree(&world, &cast, ours, Some((1 - unit, fraction))));
         assert!(!agree(&world, &cast, ours, Some((unit, fraction + 0.02))));
         assert!(!agree(&world, &cast, ours, None));
+        let mut other = ours.unwrap();
+        other.unit = 1 - unit;
+        assert!(!agree(&world, &cast, Some(other), Some((unit, fraction))));
 
         let mut physics = prop_colliders::world_of(&scene);
         physics.step();

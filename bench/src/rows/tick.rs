@@ -4,11 +4,13 @@ use std::collections::BTreeSet;
 use std::sync::mpsc::{Receiver, channel};
 
 use breakaway::{Pose, Shape};
-use rapier3d::prelude::{ChannelEventCollector, ColliderHandle, CollisionEvent, PhysicsWorld};
+use rapier3d::prelude::{
+    ChannelEventCollector, Collider, ColliderHandle, CollisionEvent, PhysicsWorld,
+};
 
-use crate::Result;
 use crate::clock::timed;
 use crate::driving::{Server, Traffic};
+use crate::failure::Result;
 use crate::prop_colliders;
 use crate::report::Row;
 use crate::scene::{CAR_SIZE, CARS, Scene, TICKS, TURN};
@@ -19,9 +21,9 @@ const GRAZE: f32 = 0.05;
 /// What the peer does with the colliders of a broken prop.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Broken {
-    /// As a game must with solid ones. Rapier then refits its whole tree in the next step.
+    /// The obvious way. Rapier then refits its whole tree in the next step.
     Disabled,
-    /// The cheapest way for sensors, though Rapier's queries go on finding them.
+    /// The cheapest way: they stay, as sensors, though Rapier's queries go on finding them.
     Kept,
 }
 
@@ -49,6 +51,9 @@ pub fn row(name: &str, scene: &Scene, broken: Broken) -> Result<Row> {
     }
 
     let surely = broken_by(scene, &poses[CARS..poses.len() - CARS], -GRAZE)?;
+    if surely.is_empty() {
+        return Err("no car met a prop, so nothing was compared".into());
+    }
     let perhaps = broken_by(scene, &poses, GRAZE)?;
     let our_broken: BTreeSet<u32> = ours.world.units(set)?.damaged_units().collect();
     for (side, broken) in [("Breakaway", &our_broken), ("Rapier", &peer.broken)] {
@@ -95,7 +100,8 @@ fn break_with_links(scene: &Scene, hit: u32, mut breaks: impl FnMut(u32) -> bool
 struct ColliderPerProp<'a> {
     scene: &'a Scene,
     traffic: Traffic,
-    /// By unit, those to disable when it breaks.
+    how: Broken,
+    /// By unit, those to change when it breaks.
     colliders: Vec<Vec<ColliderHandle>>,
     collector: ChannelEventCollector,
     events: Receiver<CollisionEvent>,
@@ -107,13 +113,16 @@ impl<'a> ColliderPerProp<'a> {
         let mut physics = prop_colliders::world_of(scene);
         physics.step();
         let mut colliders = vec![Vec::new(); scene.units.len()];
-        for (handle, collider) in physics.colliders.iter().filter(|_| broken == Broken::Disabled) {
+        let changes = |collider: &Collider| broken == Broken::Disabled || !collider.is_sensor();
+        for (handle, collider) in physics.colliders.iter().filter(|(_, collider)| changes(collider))
+        {
             colliders[collider.user_data as usize].push(handle);
         }
         let (sender, events) = channel();
         Self {
             scene,
             traffic: Traffic::new(physics, &scene.cars),
+            how: broken,
             colliders,
             collector: ChannelEventCollector::new(sender, channel().0, channel().0),
             events,
@@ -130,7 +139,10 @@ impl<'a> ColliderPerProp<'a> {
             let prop = pair[usize::from(pair[0].parent().is_some())].user_data as u32;
             break_with_links(self.scene, prop, |unit| {
                 for &collider in &self.colliders[unit as usize] {
-                    physics.colliders[collider].set_enabled(false);
+                    match self.how {
+                        Broken::Disabled => physics.colliders[collider].set_enabled(false),
+                        Broken::Kept => physics.colliders[collider].set_sensor(true),
+                    }
                 }
                 self.broken.insert(unit)
             });
