@@ -15,8 +15,10 @@ use crate::units::Cause;
 /// Units that ask to respawn in one update of a game that runs at speed. More wait for the next, so
 /// that a whole district falling due, or asking again, does not cost a frame.
 const DUE_PER_UPDATE: usize = 4096;
-/// A game that updates seldom gets this many more for each millisecond past a frame.
-const DUE_PER_MILLI: usize = 500;
+/// A game that updates seldom gets this many more for each millisecond past a frame, up to a point:
+/// otherwise the work of one long frame would make the next one longer still.
+const DUE_PER_MILLI: usize = 200;
+const MOST_OVERTIME: Millis = 100;
 const FRAME: Millis = 20;
 
 impl World {
@@ -106,8 +108,8 @@ impl World {
 
     pub(super) fn respawn_due_units(&mut self, elapsed: Millis, host: &mut (impl Host + ?Sized)) {
         let now = self.clock.now();
-        let overtime = elapsed.saturating_sub(FRAME) as usize;
-        let mut allowance = overtime.saturating_mul(DUE_PER_MILLI).saturating_add(DUE_PER_UPDATE);
+        let overtime = elapsed.saturating_sub(FRAME).min(MOST_OVERTIME) as usize;
+        let mut allowance = DUE_PER_UPDATE + overtime * DUE_PER_MILLI;
         // A set that misses out keeps its earlier alarm, and so comes first in the next update.
         while allowance > 0
             && let Some(slot) = self.respawn_alarms.pop_due(now)

@@ -180,3 +180,16 @@ fn a_crowd_of_refused_units_asks_again_a_share_at_a_time_and_holds_up_no_other_s
     frames(&mut solo, 15);
     assert_eq!(solo.units().damaged_unit_count(), 0);
 }
+
+#[test]
+fn a_long_frame_does_not_release_a_whole_district_at_once() {
+    let mut solo = Solo::new(Role::Authority, &[panel().respawning_after(1.0)], &row(60_000));
+    solo.wait(0.1);
+    (0..60_000).for_each(|unit| _ = solo.smash(unit));
+    solo.now += 5.0;
+    solo.world.update(solo.now);
+    let broken = |solo: &Solo| solo.world.units(solo.set).unwrap().damaged_unit_count();
+    assert_eq!(broken(&solo), 60_000 - 24_096);
+    solo.wait(0.2);
+    assert_eq!(broken(&solo), 0);
+}
