@@ -29,7 +29,7 @@ pub struct Options {
     pub bind: IpAddr,
     /// Delay a joining player's datagrams by this much, each way.
     #[arg(long, value_name = "N", default_value_t = 0, requires = "join")]
-    pub lag_ms: u32,
+    pub latency_ms: u32,
     /// Drop this share of a joining player's datagrams, from 0 to 1, each way.
     #[arg(long, value_name = "P", default_value_t = 0.0, requires = "join", value_parser = share)]
     pub loss: f32,

@@ -70,17 +70,17 @@ fn damaged(log: &[Value]) -> BTreeMap<String, u64> {
 fn a_single_player_breaks_things_and_scores() {
     let log = Peer::start("alone", &[&BOT, &["--seconds", "10"]]).finish();
     assert!(damaged(&log).len() > 10);
-    assert!(log.iter().any(|line| line["by"] == 0 && line["points"].as_u64() > Some(0)));
+    assert!(log.iter().any(|line| line["player"] == 0 && line["points"].as_u64() > Some(0)));
 }
 
 #[test]
 fn a_host_and_a_client_on_a_bad_link_end_with_the_same_town() {
     let hosting = ["--host", "0", "--wait-for", "1", "--seconds", "8"];
     let mut host = Peer::start("host", &[&BOT, &hosting]);
-    let joining = ["--join", &host.address(), "--lag-ms", "60", "--loss", "0.1"];
+    let joining = ["--join", &host.address(), "--latency-ms", "60", "--loss", "0.1"];
     let client = Peer::start("client", &[&BOT, &joining]);
     let (host, client) = (host.finish(), client.finish());
-    assert!(host.iter().any(|line| line["claimed"] == true && line["by"] == 1));
+    assert!(host.iter().any(|line| line["claimed"] == true && line["player"] == 1));
     assert!(client.iter().any(|line| line["cause"] == "predicted"));
     assert!(!damaged(&host).is_empty());
     assert_eq!(damaged(&host), damaged(&client));

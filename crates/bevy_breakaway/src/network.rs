@@ -18,7 +18,7 @@ use crate::world::BreakawayWorld;
 #[non_exhaustive]
 pub struct RemoteClient {
     /// The largest datagram that its connection carries, if that is less than the settings' budget.
-    pub max_datagram_bytes: Option<u32>,
+    pub datagram_bytes: Option<u32>,
     /// What it may be sent each second, in place of the settings' budget.
     pub bytes_per_second: Option<u32>,
 }
@@ -46,6 +46,7 @@ pub struct IncomingDatagram {
 /// Bytes to send unreliably.
 #[derive(Message, Reflect, Clone, Debug, PartialEq, Eq)]
 #[reflect(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct OutgoingDatagram {
     /// Whom they are for.
     pub to: PeerEntity,
@@ -76,7 +77,7 @@ pub(crate) fn admit_clients(
             }
         }
         let usual = world.settings().budget;
-        let largest = client.max_datagram_bytes.unwrap_or(u32::MAX).max(MIN_DATAGRAM_BYTES);
+        let largest = client.datagram_bytes.unwrap_or(u32::MAX).max(MIN_DATAGRAM_BYTES);
         let rate = client.bytes_per_second.unwrap_or(usual.bytes_per_second);
         if let Err(error) =
             world.set_client_budget(id, Budget::new(rate, usual.datagram_bytes.min(largest)))

@@ -40,7 +40,7 @@ pub struct UnitPart {
 /// # bevy::ecs::system::assert_is_system::<_, (), _>(explode);
 /// ```
 ///
-/// Leave to the plugin what it does itself: `update`, the `poll_` calls and `set_role`.
+/// Leave to the plugin what it does itself: `update`, `drain_events`, the `poll_` calls and `set_role`.
 #[derive(SystemParam)]
 pub struct Breakaway<'w, 's> {
     world: ResMut<'w, BreakawayWorld>,

@@ -36,7 +36,7 @@ impl BreakawayPlugin {
 
     /// For a dedicated server that has Bevy's rendering plugins although nobody looks.
     #[must_use]
-    pub fn unseen(self) -> Self {
+    pub fn invisible(self) -> Self {
         Self { is_visible: false, ..self }
     }
 }

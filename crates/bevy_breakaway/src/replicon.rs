@@ -68,7 +68,7 @@ fn admit(
     let max_size =
         clients.get(added.entity).ok().and_then(|client| u32::try_from(client.max_size).ok());
     commands.entity(added.entity).try_insert_if_new(RemoteClient {
-        max_datagram_bytes: max_size.map(|size| size.saturating_sub(LENGTH_BYTES)),
+        datagram_bytes: max_size.map(|size| size.saturating_sub(LENGTH_BYTES)),
         ..default()
     });
 }

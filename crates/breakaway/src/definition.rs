@@ -87,11 +87,19 @@ pub enum Collision {
 
 /// The least that a body needs to break a unit. It needs both.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct BreakThreshold {
     /// In kilograms.
     pub mass: f32,
     /// In metres a second.
     pub speed: f32,
+}
+
+impl BreakThreshold {
+    /// A threshold from its parts.
+    pub fn new(mass: f32, speed: f32) -> Self {
+        Self { mass, speed }
+    }
 }
 
 /// One piece of debris.

@@ -55,7 +55,7 @@
 //! ```
 //!
 //! Metres, seconds and kilograms; Y is up, and the axes are right-handed. Vectors are plain arrays,
-//! and any type that converts into one is taken. No call panics on bad input.
+//! and a single one may be of any type that converts into one. No call panics on bad input.
 //!
 //! | to | see |
 //! | --- | --- |

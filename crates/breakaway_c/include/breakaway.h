@@ -508,10 +508,10 @@ typedef struct BkSettings {
 typedef struct BkStep {
     // How long it lasts.
     float seconds;
-    // Whether `tick` counts.
-    BkBool has_tick;
+    // Whether `number` counts.
+    BkBool has_number;
     // Its number, in a game that replays its physics.
-    uint64_t tick;
+    uint64_t number;
 } BkStep;
 
 // What a body met in one step. It can grow.

@@ -58,10 +58,10 @@ pub struct BkClientBody {
 pub struct BkStep {
     /// How long it lasts.
     pub seconds: f32,
-    /// Whether `tick` counts.
-    pub has_tick: BkBool,
+    /// Whether `number` counts.
+    pub has_number: BkBool,
     /// Its number, in a game that replays its physics.
-    pub tick: u64,
+    pub number: u64,
 }
 
 /// One of the `BK_OUTCOME_` constants: what a unit did when a body met it.
@@ -133,7 +133,7 @@ unsafe impl Plain for BkSweep {}
 impl From<BkStep> for Step {
     fn from(from: BkStep) -> Self {
         let mut step = Self::new(from.seconds);
-        step.tick = given(from.has_tick, from.tick);
+        step.number = given(from.has_number, from.number);
         step
     }
 }

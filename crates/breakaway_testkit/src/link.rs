@@ -115,11 +115,6 @@ impl<T: Clone> Link<T> {
         Self { capacity, ..self }
     }
 
-    /// The conditions in force.
-    pub fn conditions(&self) -> LinkConditions {
-        self.conditions
-    }
-
     /// Changes the conditions for what is sent from now on.
     pub fn set_conditions(&mut self, conditions: LinkConditions) {
         self.conditions = conditions;
@@ -133,11 +128,6 @@ impl<T: Clone> Link<T> {
     /// Ends a cut.
     pub fn heal(&mut self) {
         self.is_cut = false;
-    }
-
-    /// Whether the link is cut.
-    pub fn is_cut(&self) -> bool {
-        self.is_cut
     }
 
     /// Drops what is in flight, as closing a connection does.

@@ -25,7 +25,7 @@ use breakaway::{Body, BodyId, Definition, Error, Placement, Pose, SetId, Shape, 
 use fastrand::Rng;
 
 /// A panel's length, height and thickness, in metres.
-pub const PANEL_SIZE: [f32; 3] = [2.0, 1.0, 0.1];
+const PANEL_SIZE: [f32; 3] = [2.0, 1.0, 0.1];
 /// A car's width, height and length, in metres. It drives along its own +Z.
 pub const CAR_SIZE: [f32; 3] = [1.8, 1.2, 4.4];
 /// In kilograms.
@@ -33,7 +33,7 @@ pub const CAR_MASS: f32 = 1200.0;
 /// The speed of a field's cars, in metres a second.
 pub const CAR_SPEED: f32 = 30.0;
 /// Square metres of a field for each panel.
-pub const AREA_PER_PANEL: f32 = 25.0;
+const AREA_PER_PANEL: f32 = 25.0;
 
 /// The definitions and units of one prop set.
 #[derive(Clone, Debug, PartialEq)]

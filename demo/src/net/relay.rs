@@ -19,7 +19,7 @@ pub fn plugin(app: &mut App) {
 #[derive(Resource)]
 pub struct Relay {
     /// Added each way.
-    pub lag_ms: u32,
+    pub latency_ms: u32,
     /// From 0 to 1, each way.
     pub loss: f32,
     /// The transport's side, then the server's, each with what is on its way from there.
@@ -28,7 +28,7 @@ pub struct Relay {
 
 impl Relay {
     /// Gives the socket for the transport too, connected to the relay.
-    pub fn open(server: SocketAddr, lag_ms: u32, loss: f32) -> io::Result<(Self, UdpSocket)> {
+    pub fn open(server: SocketAddr, latency_ms: u32, loss: f32) -> io::Result<(Self, UdpSocket)> {
         let transport = UdpSocket::bind((Ipv4Addr::LOCALHOST, 0))?;
         let inner = UdpSocket::bind((Ipv4Addr::LOCALHOST, 0))?;
         transport.connect(inner.local_addr()?)?;
@@ -39,11 +39,11 @@ impl Relay {
         outer.set_nonblocking(true)?;
         let link = |seed| Link::new(LinkConditions::perfect(), seed);
         let sides = [(inner, link(1)), (outer, link(2))];
-        Ok((Self { lag_ms, loss, sides }, transport))
+        Ok((Self { latency_ms, loss, sides }, transport))
     }
 
     pub fn next_lag(&mut self) {
-        self.lag_ms = LAGS_MS.into_iter().find(|&lag| lag > self.lag_ms).unwrap_or(0);
+        self.latency_ms = LAGS_MS.into_iter().find(|&lag| lag > self.latency_ms).unwrap_or(0);
     }
 
     pub fn next_loss(&mut self) {
@@ -51,7 +51,7 @@ impl Relay {
     }
 
     fn pump(&mut self, now: f64) {
-        let lag = f64::from(self.lag_ms) / 1000.0;
+        let lag = f64::from(self.latency_ms) / 1000.0;
         let conditions = LinkConditions::perfect()
             .with_latency(lag)
             .with_jitter(lag * 0.1)
@@ -74,7 +74,7 @@ impl Relay {
 /// The transport's goodbye is sent after the last frame, and the server should hear it.
 impl Drop for Relay {
     fn drop(&mut self) {
-        (self.lag_ms, self.loss) = (0, 0.0);
+        (self.latency_ms, self.loss) = (0, 0.0);
         self.pump(0.0);
     }
 }

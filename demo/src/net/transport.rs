@@ -44,7 +44,7 @@ pub fn listen(app: &mut App, address: SocketAddr) -> Result<(), String> {
 pub fn connect(app: &mut App, address: &str) -> Result<u64, String> {
     let open = |app: &mut App| -> Result<u64, Box<dyn std::error::Error>> {
         let options = app.world().resource::<Options>();
-        let (relay, socket) = Relay::open(resolve(address)?, options.lag_ms, options.loss)?;
+        let (relay, socket) = Relay::open(resolve(address)?, options.latency_ms, options.loss)?;
         let id = now().as_nanos() as u64 ^ u64::from(std::process::id()) << 32;
         let (through, key) = (vec![socket.peer_addr()?], [0; NETCODE_KEY_BYTES]);
         let connect_token =

@@ -30,7 +30,7 @@ struct Log {
 #[serde(untagged)]
 enum Line<'a> {
     Change { time: f64, set: &'a str, unit: u32, old: u8, new: u8, cause: &'a str, plays: bool },
-    Score { time: f64, by: u32, points: u32, claimed: bool },
+    Score { time: f64, kind: &'a str, player: u32, points: u32, claimed: bool },
 }
 
 impl Log {
@@ -64,7 +64,8 @@ fn write(
     let scores = raises.read().filter_map(|raise| {
         Some(Line::Score {
             time,
-            by: raise.impact.instigator?,
+            kind: "score",
+            player: raise.impact.instigator?,
             points: points_for(raise),
             claimed: matches!(raise.source, RaiseSource::Claim(_)),
         })

@@ -2,9 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use bevy::asset::RenderAssetUsages;
 use bevy::light::NotShadowCaster;
-use bevy::mesh::{Indices, PrimitiveTopology};
 use bevy::prelude::*;
 
 use super::paint::{Matt, Painter, rgb};
@@ -35,12 +33,7 @@ pub fn spawn(
     commands.spawn((draw(painter.finish()), height, NotShadowCaster));
 
     for scenery in &venue.scenery {
-        let part = scenery.mesh.clone();
-        let mesh = Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::default())
-            .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, part.positions)
-            .with_inserted_attribute(Mesh::ATTRIBUTE_NORMAL, part.normals)
-            .with_inserted_attribute(Mesh::ATTRIBUTE_COLOR, part.colors)
-            .with_inserted_indices(Indices::U32(part.indices));
+        let Some(mesh) = bevy_breakaway::to_bevy_mesh(&scenery.mesh) else { continue };
         let is_flat = scenery.collider.is_none();
         commands.spawn(draw(mesh)).insert_if(NotShadowCaster, || is_flat);
     }

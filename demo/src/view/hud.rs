@@ -170,7 +170,7 @@ pub fn show_figures(
     match relay {
         Some(relay) => {
             line("predicted", format!("{}, {} undone", stats.predictions, stats.rollbacks))?;
-            line("added", format!("{} ms, {:.0}% loss", relay.lag_ms, relay.loss * 100.0))?;
+            line("added", format!("{} ms, {:.0}% loss", relay.latency_ms, relay.loss * 100.0))?;
         }
         None => line("lag, loss", "join a game first".into())?,
     }

@@ -45,11 +45,11 @@ fn a_rollback_takes_its_pieces_back() {
 
 #[test]
 fn a_server_has_no_meshes_and_no_debris() {
-    let unseen = |app: &mut App| {
+    let invisible = |app: &mut App| {
         drawing(app);
-        app.add_plugins(BreakawayPlugin::default().unseen());
+        app.add_plugins(BreakawayPlugin::default().invisible());
     };
-    for mut app in [app_with(|_| {}), app_with(unseen)] {
+    for mut app in [app_with(|_| {}), app_with(invisible)] {
         app.spawn(Camera3d::default());
         let (_, set) = app.fence(panel());
         app.smash(set, 0);

@@ -117,19 +117,19 @@ pub struct Step {
     /// How long it lasts.
     pub seconds: f32,
     /// Its number, in a game that [replays](crate::World::begin_replay) its physics.
-    pub tick: Option<u64>,
+    pub number: Option<u64>,
 }
 
 impl Step {
     /// A step of this length.
     pub fn new(seconds: f32) -> Self {
-        Self { seconds, tick: None }
+        Self { seconds, number: None }
     }
 
     /// With a number, so that what breaks in it is remembered for a replay.
     #[must_use]
-    pub fn numbered(self, tick: u64) -> Self {
-        Self { tick: Some(tick), ..self }
+    pub fn numbered(self, number: u64) -> Self {
+        Self { number: Some(number), ..self }
     }
 }
 

@@ -38,6 +38,7 @@ pub struct Batch {
 #[non_exhaustive]
 pub enum InstanceChange {
     /// The batch now has this many items, all hidden.
+    #[non_exhaustive]
     Reset {
         /// The batch's set.
         set: SetId,
@@ -47,6 +48,7 @@ pub enum InstanceChange {
         item_count: u32,
     },
     /// An item is drawn from now on.
+    #[non_exhaustive]
     Show {
         /// The batch's set.
         set: SetId,
@@ -60,6 +62,7 @@ pub enum InstanceChange {
         placement: Placement,
     },
     /// An item is no longer drawn. The others keep their indices.
+    #[non_exhaustive]
     Hide {
         /// The batch's set.
         set: SetId,

@@ -71,7 +71,7 @@ impl World {
     ) -> Result<&[BodyHit], Error> {
         require_step(step)?;
         self.any_body.step = step.seconds;
-        self.replay.note_step(step.tick);
+        self.replay.note_step(step.number);
         self.scratch.hits.clear();
         // What a replay meets again has fallen, and so is in no set's standing bounds.
         let replayed = (self.replay.undone())

@@ -82,7 +82,7 @@ impl World {
 
     /// Adds the body's hits to the scratch. Returns the share of speed kept, and whether it was blocked.
     pub(super) fn sweep(&mut self, body: &Body, step: Step, purpose: Purpose) -> (f32, bool) {
-        self.replay.note_step(step.tick);
+        self.replay.note_step(step.number);
         if body.has_teleported(step.seconds, self.settings.max_body_speed) {
             return (1.0, false);
         }
@@ -194,7 +194,7 @@ impl World {
             self.passings.note(body.id, part, until);
         }
         match outcome {
-            Outcome::BrokeAgain if purpose.is_real => self.replay.redo(body.id, part, step.tick),
+            Outcome::BrokeAgain if purpose.is_real => self.replay.redo(body.id, part, step.number),
             Outcome::Broke if purpose.is_real => {
                 let impact = Impact::default()
                     .at(contact.point)
@@ -206,7 +206,7 @@ impl World {
                     body,
                     purpose,
                 );
-                if let Some(tick) = step.tick {
+                if let Some(tick) = step.number {
                     self.replay.record(body.id, part, level, tick, self.clock.now());
                 }
             }

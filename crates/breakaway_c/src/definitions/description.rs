@@ -172,7 +172,7 @@ impl Axes {
         to.mass = from.mass;
         to.collision = given(from.is_solid, Collision::Solid).unwrap_or(Collision::Overlap);
         let (mass, speed) = (from.breaks_at_mass, self.exact_length_in(from.breaks_at_speed));
-        to.breaks_at = given(from.has_breaks_at, BreakThreshold { mass, speed });
+        to.breaks_at = given(from.has_breaks_at, BreakThreshold::new(mass, speed));
         to.breaks_from_any_body = from.breaks_from_any_body != 0;
         to.respawn_after = given(from.has_respawn_after, from.respawn_after);
         to.needs_support = from.needs_support != 0;

@@ -97,16 +97,16 @@ impl Axes {
             ..Default::default()
         };
         match change {
-            InstanceChange::Reset { set, batch, item_count } => {
+            InstanceChange::Reset { set, batch, item_count, .. } => {
                 BkInstanceChange { item_count, ..of(BK_INSTANCES_RESET, set, batch) }
             }
-            InstanceChange::Show { set, batch, item, unit, placement } => BkInstanceChange {
+            InstanceChange::Show { set, batch, item, unit, placement, .. } => BkInstanceChange {
                 item,
                 unit,
                 placement: self.placement_out(placement),
                 ..of(BK_INSTANCES_SHOW, set, batch)
             },
-            InstanceChange::Hide { set, batch, item, unit } => {
+            InstanceChange::Hide { set, batch, item, unit, .. } => {
                 BkInstanceChange { item, unit, ..of(BK_INSTANCES_HIDE, set, batch) }
             }
             _ => BkInstanceChange::default(),

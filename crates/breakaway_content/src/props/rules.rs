@@ -50,7 +50,7 @@ pub fn definition(
         Some(schema::Collision::Overlap) | None => Collision::Overlap,
     };
     definition.breaks_at =
-        prop.breaks_at.as_ref().map(|at| BreakThreshold { mass: at.mass.0, speed: at.speed.0 });
+        prop.breaks_at.as_ref().map(|at| BreakThreshold::new(at.mass.0, at.speed.0));
     definition.breaks_from_any_body = prop.breaks_from_any_body;
     definition.respawn_after = prop.respawn_after.map(|seconds| seconds.0);
     definition.needs_support = prop.needs_support;

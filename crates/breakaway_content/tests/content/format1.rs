@@ -53,7 +53,7 @@ fn the_frozen_definitions_load_on_their_own_and_give_their_values() {
         (panel.mass, panel.collision, panel.respawn_after),
         (12.0, Collision::Solid, Some(10.0))
     );
-    assert_eq!(panel.breaks_at, Some(BreakThreshold { mass: 60.0, speed: 2.0 }));
+    assert_eq!(panel.breaks_at, Some(BreakThreshold::new(60.0, 2.0)));
     assert!(panel.needs_support && panel.feedback.as_deref() == Some("wood"));
     assert!(level.sounds[&2].ends_with(Path::new("format1/sounds/crack.wav")));
     assert_eq!(

@@ -19,17 +19,17 @@ impl Drawing {
         while let Some(change) = world.poll_instance_change() {
             has_changed = true;
             let (key, item, before, after) = match change {
-                InstanceChange::Reset { set, batch, item_count } => {
+                InstanceChange::Reset { set, batch, item_count, .. } => {
                     self.batches.insert((set, batch), vec![None; item_count as usize]);
                     continue;
                 }
-                InstanceChange::Show { set, batch, item, unit, placement } => {
+                InstanceChange::Show { set, batch, item, unit, placement, .. } => {
                     let wanted =
                         world.prop_set(set).ok().and_then(|props| props.unit_placement(unit));
                     ensure!(wanted == Some(placement), Drawing, "{change:?} belongs at {wanted:?}");
                     ((set, batch), item, None, Some(unit))
                 }
-                InstanceChange::Hide { set, batch, item, unit } => {
+                InstanceChange::Hide { set, batch, item, unit, .. } => {
                     ((set, batch), item, Some(unit), None)
                 }
                 _ => continue,

@@ -100,7 +100,7 @@ impl Cluster {
     ///
     /// # Errors
     /// Those of [`World::set_client_budget`].
-    pub fn set_budget(&mut self, client: ClientId, budget: Budget) -> Result<(), Error> {
+    pub fn set_client_budget(&mut self, client: ClientId, budget: Budget) -> Result<(), Error> {
         self.nodes[0].world.set_client_budget(client, budget)?;
         self.connection(client).meter.set_budget(budget);
         Ok(())

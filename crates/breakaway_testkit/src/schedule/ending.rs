@@ -18,7 +18,7 @@ impl Game<'_> {
         for client in self.cluster.clients() {
             self.cluster
                 .call(Peer::Authority, |world| world.remove_client_body(client, BodyId(0)))?;
-            self.cluster.set_budget(client, Budget::new(4000, 256)).map_err(refused)?;
+            self.cluster.set_client_budget(client, Budget::new(4000, 256)).map_err(refused)?;
         }
         // First as things stand, since laying the sets out again could hide a fault.
         self.settle()?;

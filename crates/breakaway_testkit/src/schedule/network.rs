@@ -113,8 +113,8 @@ impl Game<'_> {
             self.pick(&[100, 100, 400, 3000, 1_000_000]),
             self.pick(&[256, 300, 16_384]),
         );
-        let result = self.cluster.set_budget(client, budget);
-        self.note("set_budget", format_args!("of {client} to {budget:?}: {result:?}"));
+        let result = self.cluster.set_client_budget(client, budget);
+        self.note("set_client_budget", format_args!("of {client} to {budget:?}: {result:?}"));
         self.call(
             Peer::Authority,
             "set_client_viewpoint",

@@ -84,7 +84,7 @@ fn more_breaks_than_can_play_converge_on_a_tight_and_bad_link() {
         joined(&Field::new(UNITS, 1).scene(scenes::panel().respawning_after(6.0)));
     let bad = LinkConditions::perfect().with_latency(0.2).with_jitter(0.1).with_loss(0.3);
     cluster.set_conditions(CLIENT, bad, bad);
-    cluster.set_budget(CLIENT, Budget::new(2000, 256)).unwrap();
+    cluster.set_client_budget(CLIENT, Budget::new(2000, 256)).unwrap();
     cluster
         .call(Peer::Authority, |world| world.set_client_viewpoint(CLIENT, [0.0; 3]))
         .unwrap()
