@@ -14,11 +14,24 @@ use crate::scene::{Scene, TICK_SECONDS};
 
 const PIECES_PER_PROP: u32 = 16;
 const LIVE_PIECES: u32 = 10_000;
-/// As many again come first, to fill the pool.
-const FRAMES: u32 = 600;
+const PROPS: u32 = LIVE_PIECES / PIECES_PER_PROP;
 
-/// A full pool, kept full by two breaks a frame: the update, and a walk over every piece's placement.
-pub fn frame_row() -> Result<Row> {
+pub fn frame_rows() -> Result<Vec<Row>> {
+    // A volley's first two seconds, in which its pieces fly, bounce and settle.
+    let volleys = frames(1200, |frame| if frame % 120 == 0 { PROPS } else { 0 })?;
+    let after_throwing: Vec<_> =
+        volleys.chunks(120).flat_map(|volley| &volley[1..]).copied().collect();
+    Ok(vec![
+        Row::time("debris", &after_throwing)
+            .of("A frame with 10,000 pieces, in the 2 s after they were thrown"),
+        Row::time("debris_churn", &frames(1200, |_| 2)?)
+            .of("A full pool of 10,000, with two more breaks in each frame"),
+    ])
+}
+
+/// The seconds of each frame's breaks, update, and walk over every piece's placement. The first
+/// half of the frames only fill the pool.
+fn frames(count: u32, breaks_in: impl Fn(u32) -> u32) -> Result<Vec<f64>> {
     let mut definition = panel();
     let piece = |i| {
         let center = [(i % 4) as f32 * 0.5 - 0.75, (i / 4) as f32 * 0.25 + 0.125, 0.0];
@@ -29,13 +42,13 @@ pub fn frame_row() -> Result<Row> {
     settings.debris.max_pieces = LIVE_PIECES;
     let mut world = World::with_settings(Role::Authority, settings)?;
     let set = world.add_prop_set("props", [definition])?;
-    let units = Scene::field(4 * FRAMES).units;
+    let units = Scene::field((0..count).map(&breaks_in).sum()).units;
     world.set_units(set, &units)?;
 
-    let mut times = Vec::new();
-    for frame in 0..2 * FRAMES {
+    let (mut times, mut standing) = (Vec::new(), 0..);
+    for frame in 0..count {
         let work = || {
-            for unit in [2 * frame, 2 * frame + 1] {
+            for unit in standing.by_ref().take(breaks_in(frame) as usize) {
                 let point = units[unit as usize].placement.position;
                 world.break_on_authority(
                     set,
@@ -49,7 +62,7 @@ pub fn frame_row() -> Result<Row> {
             Result::Ok(placements.filter(|place| place.position[1].is_finite()).count())
         };
         let ((drawn, seconds), allocations) = counted(|| timed(work));
-        if frame >= FRAMES {
+        if frame >= count / 2 {
             let drawn = drawn?;
             if drawn * 100 < LIVE_PIECES as usize * 95 {
                 return Err(format!("only {drawn} pieces were live").into());
@@ -60,7 +73,7 @@ pub fn frame_row() -> Result<Row> {
             times.push(seconds);
         }
     }
-    Ok(Row::time("debris", &times).of("A frame with 10,000 live pieces"))
+    Ok(times)
 }
 
 /// Cutting a prop of 2,000 triangles into 16 pieces, with another seed each time.

@@ -92,7 +92,7 @@ impl Group {
             }
             Self::Growth => growth::rows(million),
             Self::Spikes => spikes::rows(million),
-            Self::Debris => Ok(vec![debris::frame_row()?]),
+            Self::Debris => debris::frame_rows(),
             Self::Fracture => Ok(vec![debris::fracture_row()?]),
         }
     }
