@@ -27,6 +27,7 @@
 #![forbid(unsafe_code)]
 
 mod check;
+mod color;
 mod error;
 mod gltf;
 pub mod layout;
@@ -52,6 +53,7 @@ pub use crate::gltf::{WriteError, write_glb};
 pub use breakaway_fracture::{
     Fracture, FractureError, FractureSettings, FractureWarning, Mesh, MeshPart, Pattern, fracture,
 };
+pub use color::{InvalidColor, Srgb};
 pub use error::{Cause, LoadError, NameKind};
 pub use level::{Level, LevelSet, Route};
 pub use loading::LoadOptions;
@@ -62,7 +64,6 @@ pub use missing::missing_files;
 pub use model::Model;
 pub use place::Place;
 pub use source::{DiskFiles, FileSource, MemoryFiles};
-pub use values::Srgb;
 pub use warning::{Warning, WarningKind};
 
 #[cfg(doctest)]

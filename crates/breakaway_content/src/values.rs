@@ -6,8 +6,6 @@ use breakaway::limits::MAX_COORDINATE;
 use serde::de::{self, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use crate::names::shown;
-
 /// A number that is fit to be a coordinate, a length or an angle.
 #[derive(Clone, Copy, Default, Deserialize)]
 #[serde(try_from = "f64")]
@@ -112,45 +110,5 @@ impl<'de> Visitor<'de> for ScaleVisitor {
 
     fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Self::Value, A::Error> {
         Ok(Vector::deserialize(de::value::SeqAccessDeserializer::new(list))?.0)
-    }
-}
-
-/// A colour as a colour picker gives it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(try_from = "String")]
-pub struct Srgb(pub [u8; 3]);
-
-impl Srgb {
-    /// The default for cut faces: pale, as fresh breaks in wood, stone and plastic all are.
-    pub const INSIDE: Self = Self([0xc9, 0xbd, 0xa8]);
-}
-
-impl std::str::FromStr for Srgb {
-    type Err = String;
-
-    /// Reads `#rrggbb`, with or without the `#`.
-    fn from_str(text: &str) -> Result<Self, String> {
-        let digits = text.strip_prefix('#').unwrap_or(text);
-        match u32::from_str_radix(digits, 16).map(u32::to_be_bytes) {
-            Ok([_, r, g, b]) if digits.len() == 6 && !digits.starts_with('+') => {
-                Ok(Self([r, g, b]))
-            }
-            _ => Err(format!("`{}` is not a colour; write it like \"#c0392b\"", shown(text))),
-        }
-    }
-}
-
-impl fmt::Display for Srgb {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [r, g, b] = self.0;
-        write!(f, "#{r:02x}{g:02x}{b:02x}")
-    }
-}
-
-impl TryFrom<String> for Srgb {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        text.parse()
     }
 }

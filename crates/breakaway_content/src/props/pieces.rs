@@ -6,10 +6,10 @@ use breakaway_fracture::{FractureSettings, FractureWarning, Mesh, Pattern, fract
 
 use super::schema::{self, Generated, Pieces, Prop};
 use super::shapes::{Shapes, box_color, frame};
+use crate::color::Srgb;
 use crate::error::{Cause, LoadError};
 use crate::gltf::read_geometry_by_node;
 use crate::names::shown;
-use crate::values::Srgb;
 use crate::warning::WarningKind;
 
 pub fn pieces(

@@ -8,7 +8,8 @@ use serde::de::{self, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use toml::Spanned;
 
-use crate::values::{Amount, Scale, Size, Srgb, Vector};
+use crate::color::Srgb;
+use crate::values::{Amount, Scale, Size, Vector};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -10,13 +10,14 @@ use glam::{DAffine3, DQuat, DVec3, Vec3};
 use toml::Spanned;
 
 use super::schema::{Prop, Stage};
+use crate::color::Srgb;
 use crate::error::{Cause, LoadError};
 use crate::gltf::{Document, Geometry, Palette, read_geometry};
 use crate::limits::MAX_FILE_BYTES;
 use crate::loading::Loading;
 use crate::source::resolve;
 use crate::text::TextFile;
-use crate::values::{Size, Srgb};
+use crate::values::Size;
 
 /// A plain box's colour if it has none: a grey that shows against both asphalt and sky.
 const BOX_COLOR: Srgb = Srgb([0x9a, 0xa0, 0xa6]);

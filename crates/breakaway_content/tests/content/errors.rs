@@ -92,6 +92,12 @@ fn a_misspelt_name_is_offered_the_nearest_right_one() {
 }
 
 #[test]
+fn a_colour_by_name_is_shown_the_way_to_write_it() {
+    let level = load_with("props.toml", "[props.crate]\nsize = [1, 2, 3]\ncolor = 'red'");
+    assert_fails(level, &["line 3", "`red` is not a colour", "#c0392b"]);
+}
+
+#[test]
 fn a_missing_file_is_reported_where_it_is_named() {
     assert_edit_fails(
         "level.toml",
