@@ -14,6 +14,8 @@ const SPEED_SPAN: Millis = 150;
 const SHORTEST_SPAN: Millis = 30;
 /// Poses arrive in bunches, so a body may be this many seconds ahead of its top speed.
 const BUNCHING: f32 = 0.03;
+/// A moving body whose pose is repeated for up to this long has not stopped: its poses are late.
+const LONGEST_GAP: Millis = 500;
 /// A window's worth at 240 Hz. It bounds the work of checking a claim.
 const MOST_POSES: usize = 384;
 const MOST_POSES_PER_UPDATE: usize = 32;
@@ -92,6 +94,7 @@ impl ClientPath {
 
     pub(crate) fn update(&mut self, now: Millis, window: Millis, max_speed: f32) {
         for pose in self.unstamped.drain(..) {
+            forget_gap(&mut self.samples, pose, now);
             let follows = self.samples.back().is_some_and(|last| {
                 if now > last.at {
                     self.reach =
@@ -149,5 +152,18 @@ impl ClientPath {
             .max_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
         let whole = || (span(first, last) >= SHORTEST_SPAN).then(|| average(first, last));
         fastest.or_else(whole).unwrap_or(Vec3::ZERO)
+    }
+}
+
+/// A game may report the last pose that it heard in every frame. When the next comes, the repeats
+/// go, or the whole gap's travel would seem to be one frame's, and so a jump.
+fn forget_gap(samples: &mut VecDeque<Sample>, next: Pose, now: Millis) {
+    let Some(last) = samples.back().map(|last| last.pose).filter(|&last| last != next) else {
+        return;
+    };
+    if let Some(before) = samples.iter().rposition(|sample| sample.pose != last)
+        && now - samples[before + 1].at <= LONGEST_GAP
+    {
+        samples.truncate(before + 2);
     }
 }

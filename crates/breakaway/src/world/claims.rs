@@ -20,7 +20,8 @@ const STANDING_STILL: f32 = 0.05;
 
 impl World {
     /// Tells the authority where a client's body is. Call it with each pose that the client sends,
-    /// in order; passing over late ones is better than passing them on.
+    /// in order; passing over late ones is better than passing them on. Repeating the last one
+    /// until the next comes does no harm.
     ///
     /// The client's claims are checked against these poses, and a client with none can claim nothing.
     /// It may have several bodies, told apart by their [ids](ClientBody::id). Each keeps units from

@@ -118,6 +118,27 @@ fn poses_that_jump_support_no_claim() {
 }
 
 #[test]
+fn a_pose_that_is_repeated_until_the_next_arrives_makes_no_jump() {
+    for (frames_a_pose, top_speed) in [(27, 250.0), (6, 50.0)] {
+        let mut net = Net::new(&[panel()], &row(1), 1);
+        net.server.tune(|settings| settings.max_body_speed = top_speed);
+        let mut body = car([0.0, 0.7, -34.0], 30.0);
+        for frame in 0..100 {
+            if frame % frames_a_pose == 0 {
+                body = car([0.0, 0.7, -34.0], 30.0).advanced(frame as f32 * STEP);
+            }
+            if frame == 70 {
+                claim(&mut net, 0);
+            }
+            report(&mut net, &body);
+            net.frame();
+        }
+        let [raised] = &net.server.raises()[..] else { panic!("refused at {frames_a_pose}") };
+        assert!((raised.impact.speed - 30.0).abs() < 2.0, "{}", raised.impact.speed);
+    }
+}
+
+#[test]
 fn a_claim_that_outruns_its_pose_waits_for_it() {
     let mut net = Net::new(&[panel()], &row(1), 1);
     let body = drive(&mut net, car([0.0, 0.7, -16.0], 20.0), 30);
