@@ -95,7 +95,8 @@ impl RapierAdapter {
     /// Call it just after each physics step. It breaks what the bodies met, slows them for it, and
     /// removes the colliders of what broke.
     ///
-    /// Returns what each body met, also what held and why. Without a
+    /// Returns what each body met, also what held and why. A loose body that is too light or too slow
+    /// for every unit is not swept; [`World::foresee_sweep`] tells what it met. Without a
     /// [`before_step`](Self::before_step) it knows of no path, and does nothing.
     pub fn after_step<'a>(
         &mut self,
@@ -161,6 +162,9 @@ impl RapierAdapter {
 
     /// Lets a character through the solid units that it is about to break. Call it before Rapier's
     /// character controller, with the same desired translation, or the controller stops short of them.
+    ///
+    /// The downward part, which games add to keep a character on the ground, counts only as far as
+    /// the character is falling already.
     pub fn clear_way<'a>(
         &mut self,
         world: &mut World,
@@ -179,7 +183,10 @@ impl RapierAdapter {
         let (tracked, velocity) = (&mut self.bodies.all[place], translation / scene.seconds());
         tracked.stand_at(body);
         self.colliders.surround(world, scene, tracked, velocity);
-        clear_way(world, scene, &mut self.colliders, tracked, velocity);
+        let velocity = velocity.with_y(velocity.y.max(tracked.velocity.y.min(0.0)));
+        if clear_way(world, scene, &mut self.colliders, tracked, velocity).breaks {
+            tracked.cleared_for = Some(velocity);
+        }
         self.bodies.note_moved();
     }
 
@@ -187,6 +194,12 @@ impl RapierAdapter {
     /// around a step do this too; it is for a query between a hit or an update and the next step.
     pub fn sync_colliders<'a>(&mut self, world: &World, physics: impl Into<Scene<'a>>) {
         self.colliders.follow(world, &mut physics.into(), &mut self.bodies.all);
+    }
+
+    /// Removes all the units' colliders from Rapier. Call it before dropping the adapter or giving it
+    /// another [`World`], if the simulation lives on. Bodies keep their roles.
+    pub fn remove_colliders<'a>(&mut self, physics: impl Into<Scene<'a>>) {
+        self.colliders.remove_all(&mut physics.into(), &mut self.bodies.all);
     }
 
     /// How many colliders the units have now.

@@ -82,7 +82,7 @@ impl Bodies {
         body: &RigidBody,
         colliders: &ColliderSet,
     ) -> Option<usize> {
-        if body.is_fixed() || !body.is_enabled() {
+        if body.is_fixed() || body.is_soft_frame() || !body.is_enabled() {
             return None;
         }
         let place = self.place_of(handle).or_else(|| self.add(handle))?;

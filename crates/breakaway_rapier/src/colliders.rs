@@ -156,6 +156,22 @@ impl UnitColliders {
         }
     }
 
+    /// Leaves nothing that was learnt from the world.
+    pub(crate) fn remove_all(&mut self, scene: &mut Scene, bodies: &mut [Tracked]) {
+        // In a fixed order, since Rapier hands the freed handles out again.
+        let mut held: Vec<_> = self.held.drain().collect();
+        held.sort_unstable_by_key(|(part, _)| *part);
+        for (_, mut held) in held {
+            self.workshop.keep_first(0, scene, &mut held);
+        }
+        for body in bodies {
+            body.near.clear();
+            (body.region, body.has_appeared) = (Aabb::EMPTY, true);
+        }
+        self.giving_way.clear();
+        (self.revision, self.layout_revision) = (None, None);
+    }
+
     /// Takes a unit's colliders away until [`stand_again`](Self::stand_again).
     pub(crate) fn give_way(&mut self, scene: &mut Scene, part: UnitPart) {
         if let Some(held) = self.held.get_mut(&part).filter(|held| held.level.is_some()) {

@@ -37,8 +37,8 @@ impl LookAhead {
         }
         let mut is_any_leaning = false;
         for body in bodies.all.iter().filter(|body| !body.near.is_empty()) {
-            let may_lean =
-                !body.is_awake || clear_way(world, scene, colliders, body, body.velocity);
+            let may_lean = !body.is_awake
+                || clear_way(world, scene, colliders, body, body.velocity).is_leaning;
             is_any_leaning |= may_lean && body.is_dynamic;
         }
         // A push within the step matters to a body that is against a unit already, and to one that
@@ -110,34 +110,42 @@ fn contact_distance(scene: &Scene) -> f32 {
     scene.integration_parameters.prediction_distance() + CONTACT_SLACK
 }
 
-/// Takes away the colliders of what a body would break at `velocity`. Returns whether it meets a
-/// solid unit that it would break if it were faster.
+/// What a body is about to do to solid units.
+#[derive(Default)]
+pub(crate) struct Outlook {
+    pub breaks: bool,
+    /// It meets one that it would break if it were faster.
+    pub is_leaning: bool,
+}
+
+/// Takes away the colliders of what a body would break at `velocity`.
 pub(crate) fn clear_way(
     world: &mut World,
     scene: &mut Scene,
     colliders: &mut UnitColliders,
     body: &Tracked,
     velocity: Vector,
-) -> bool {
+) -> Outlook {
     let can_break = match body.marks.role {
         BodyRole::Contact => true,
         BodyRole::Loose => world.any_body_threshold().is_some_and(|least| body.mass >= least.mass),
         BodyRole::Remote | BodyRole::Ignored => false,
     };
-    let (step, mut is_leaning) = (Step::new(scene.seconds()), false);
+    let (step, mut outlook) = (Step::new(scene.seconds()), Outlook::default());
     for part in body.fitting.parts.iter().filter(|_| can_break) {
         let mut ahead: Body =
             body.path_of(part).with_velocity(velocity.to_array()).advanced(step.seconds);
         ahead.shape = grown(ahead.shape, contact_distance(scene));
         let hits = world.foresee_sweep(&ahead, step).map_or(&[][..], |sweep| sweep.hits);
         for hit in hits.iter().filter(|hit| hit.is_solid) {
-            is_leaning |= matches!(hit.outcome, Outcome::TooSlow { .. });
+            outlook.is_leaning |= matches!(hit.outcome, Outcome::TooSlow { .. });
             if hit.outcome.gave_way() {
+                outlook.breaks = true;
                 colliders.give_way(scene, UnitPart { set: hit.set, unit: hit.unit });
             }
         }
     }
-    is_leaning
+    outlook
 }
 
 fn grown(mut shape: Shape, margin: f32) -> Shape {

@@ -5,7 +5,7 @@
 //! all the work, and one that would break something is cut short where a wall is in between.
 
 use breakaway::{Body, BodyHit, Step, UnitPart, World};
-use rapier3d::prelude::{Collider, ColliderHandle, QueryFilter, Ray, Vector};
+use rapier3d::prelude::{Collider, ColliderHandle, QueryFilter, Ray, RigidBody, Vector};
 
 use crate::handles::unit_of_collider;
 use crate::scene::Scene;
@@ -77,19 +77,26 @@ fn share_before_wall(
         return 1.0;
     };
     let breaks = || hits.iter().filter(|hit| hit.outcome.gave_way());
+    let body_of = |collider: &Collider| scene.bodies.get(collider.parent()?);
+    let velocity = Vector::from(path.velocity);
+    let (way, speed) = (velocity.normalize_or_zero(), velocity.length());
+    let is_dynamic = body_of(own).is_some_and(RigidBody::is_dynamic);
+    // A kinematic gate stops a dynamic body too, but one that moves along with it is pushing it.
+    let is_firm =
+        |body: &RigidBody| body.is_fixed() || (is_dynamic && body.linvel().dot(way) < 0.5 * speed);
     let stops_it = |_, other: &Collider| {
         let is_breaking =
             |part| breaks().any(|hit| UnitPart { set: hit.set, unit: hit.unit } == part);
         own.solver_groups().test(other.solver_groups())
+            && body_of(other).is_none_or(is_firm)
             && !unit_of_collider(other).is_some_and(is_breaking)
     };
     let walls = scene.queries(
-        QueryFilter::only_fixed()
+        QueryFilter::exclude_dynamic()
             .exclude_sensors()
             .groups(own.collision_groups())
             .predicate(&stops_it),
     );
-    let way = Vector::from(path.velocity).normalize_or_zero();
     let mut last_clear = None;
     for hit in breaks() {
         let middle =

@@ -4,7 +4,9 @@ use rapier3d::prelude::*;
 
 /// A Rapier simulation, lent for one call.
 ///
-/// A `&mut PhysicsWorld` converts into it. A game that keeps Rapier's sets apart fills it in.
+/// A `&mut PhysicsWorld` converts into it. A game that keeps Rapier's sets apart calls
+/// [`new`](Self::new).
+#[non_exhaustive]
 pub struct Scene<'a> {
     /// The length of the step is read from these.
     pub integration_parameters: &'a IntegrationParameters,
@@ -22,7 +24,28 @@ pub struct Scene<'a> {
     pub narrow_phase: &'a NarrowPhase,
 }
 
-impl Scene<'_> {
+impl<'a> Scene<'a> {
+    /// A scene from its parts.
+    pub fn new(
+        integration_parameters: &'a IntegrationParameters,
+        bodies: &'a mut RigidBodySet,
+        colliders: &'a mut ColliderSet,
+        islands: &'a mut IslandManager,
+        soft_bodies: &'a mut SoftBodySet,
+        broad_phase: &'a mut BroadPhaseBvh,
+        narrow_phase: &'a NarrowPhase,
+    ) -> Self {
+        Self {
+            integration_parameters,
+            bodies,
+            colliders,
+            islands,
+            soft_bodies,
+            broad_phase,
+            narrow_phase,
+        }
+    }
+
     pub(crate) fn queries<'q>(&'q self, filter: QueryFilter<'q>) -> QueryPipeline<'q> {
         let dispatcher = self.narrow_phase.query_dispatcher();
         self.broad_phase.as_query_pipeline(dispatcher, self.bodies, self.colliders, filter)
@@ -36,14 +59,14 @@ impl Scene<'_> {
 
 impl<'a> From<&'a mut PhysicsWorld> for Scene<'a> {
     fn from(physics: &'a mut PhysicsWorld) -> Self {
-        Self {
-            integration_parameters: &physics.integration_parameters,
-            bodies: &mut physics.bodies,
-            colliders: &mut physics.colliders,
-            islands: &mut physics.islands,
-            soft_bodies: &mut physics.soft_bodies,
-            broad_phase: &mut physics.broad_phase,
-            narrow_phase: &physics.narrow_phase,
-        }
+        Self::new(
+            &physics.integration_parameters,
+            &mut physics.bodies,
+            &mut physics.colliders,
+            &mut physics.islands,
+            &mut physics.soft_bodies,
+            &mut physics.broad_phase,
+            &physics.narrow_phase,
+        )
     }
 }

@@ -17,7 +17,8 @@ pub enum BodyRole {
     /// units, and keeps units from respawning through it.
     Remote,
     /// Nothing to the props, such as a lift or a ragdoll: it breaks none, blocks no respawn, and
-    /// brings no colliders.
+    /// brings no colliders. It does meet those that other bodies bring, unless its collision groups
+    /// leave out [theirs](AdapterSettings::collider).
     Ignored,
 }
 

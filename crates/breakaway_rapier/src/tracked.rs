@@ -25,6 +25,9 @@ pub(crate) struct Tracked {
     pub velocity: Vector,
     /// The square of the speed that it had in the step before.
     pub earlier_speed_squared: f32,
+    /// The velocity for which a character's way was cleared. The step judges it by no less, or one
+    /// that its controller slows would pass through a unit that stands.
+    pub cleared_for: Option<Vector>,
     pub is_awake: bool,
     pub is_dynamic: bool,
     /// It has come or changed in a way that no timer foresees: new, teleported, reshaped or heavier.
@@ -49,6 +52,7 @@ impl Tracked {
             end: Pose::IDENTITY,
             velocity: Vector::ZERO,
             earlier_speed_squared: 0.0,
+            cleared_for: None,
             is_awake: true,
             is_dynamic: true,
             has_appeared: true,
@@ -84,6 +88,11 @@ impl Tracked {
             }
             _ => body.linvel(),
         };
+        if let Some(cleared_for) = self.cleared_for.take()
+            && cleared_for.length_squared() > self.velocity.length_squared()
+        {
+            self.velocity = cleared_for;
+        }
     }
 
     #[inline]

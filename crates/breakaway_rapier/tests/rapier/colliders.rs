@@ -94,3 +94,17 @@ fn colliders_follow_a_set_that_moves_changes_or_unloads() {
     game.step();
     assert_eq!(game.units_with_colliders(), []);
 }
+
+#[test]
+fn the_adapter_takes_its_colliders_away_and_serves_another_world() {
+    let mut game = Game::new(&[panel()], &[across(0, 0.0), across(0, 90.0)]);
+    game.add_kart(-1.0, 0.0);
+    game.step();
+    assert_eq!(game.units_with_colliders(), [0]);
+    game.adapter.remove_colliders(&mut game.physics);
+    assert_eq!((game.physics.colliders.len(), game.adapter.collider_count()), (1, 0));
+
+    game.world = Game::new(&[panel()], &[across(0, 90.0), across(0, 0.0)]).world;
+    game.step();
+    assert_eq!(game.units_with_colliders(), [1]);
+}

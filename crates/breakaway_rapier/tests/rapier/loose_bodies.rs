@@ -1,5 +1,4 @@
-use breakaway::{Definition, Role};
-use rapier3d::control::KinematicCharacterController;
+use breakaway::{Definition, Impact, Role};
 use rapier3d::prelude::*;
 
 use crate::game::*;
@@ -86,36 +85,11 @@ fn the_check_sleeps_until_a_body_speeds_up() {
 }
 
 #[test]
-fn a_running_character_breaks_a_fence_and_a_walking_one_is_stopped() {
-    for (speed, breaks) in [(4.0, true), (1.5, false)] {
-        let mut game = Game::new(&[fence()], &[across(0, 0.0)]);
-        let shape = Capsule::new_y(0.6, 0.3);
-        let body =
-            RigidBodyBuilder::kinematic_position_based().translation(Vector::new(0.0, 0.9, -2.0));
-        let (walker, _) =
-            game.physics.insert(body, ColliderBuilder::capsule_y(0.6, 0.3).mass(80.0));
-        for _ in 0..180 {
-            let (desired, pose) =
-                (Vector::Z * speed / 60.0, *game.physics.bodies[walker].position());
-            game.adapter.clear_way(&mut game.world, &mut game.physics, walker, desired);
-            let queries = game
-                .physics
-                .query_pipeline_with_filter(QueryFilter::new().exclude_rigid_body(walker));
-            let moved = KinematicCharacterController::default().move_shape(
-                1.0 / 60.0,
-                &queries,
-                &shape,
-                &pose,
-                desired,
-                |_| {},
-            );
-            game.physics.bodies[walker]
-                .set_next_kinematic_translation(pose.translation + moved.translation);
-            game.step();
-        }
-        assert_eq!(
-            (game.is_broken(0), game.physics.bodies[walker].translation().z > 0.0),
-            (breaks, breaks)
-        );
-    }
+fn a_soft_body_brings_no_colliders_and_holds_up_no_respawn() {
+    let mut game = Game::new(&[fence().respawning_after(0.2)], &[across(0, 0.0), across(0, 1.0)]);
+    let jelly = SoftBodyBuilder::cuboid(Vector::Y * 0.5, Vector::splat(0.4), 2, 2, 2);
+    game.physics.insert_soft_body(jelly);
+    game.world.break_on_authority(game.set, 0, Impact::default()).unwrap();
+    game.run(1.0);
+    assert_eq!((game.is_broken(0), game.adapter.collider_count()), (false, 0));
 }

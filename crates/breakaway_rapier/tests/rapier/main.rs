@@ -1,6 +1,7 @@
 //! The adapter with real Rapier steps.
 
 mod agreement;
+mod characters;
 mod colliders;
 mod debris;
 mod game;

@@ -75,6 +75,19 @@ fn a_bounce_off_a_wall_leaves_the_prop_just_behind_it() {
 }
 
 #[test]
+fn a_kinematic_gate_shields_the_prop_just_behind_it() {
+    for phase in 0..10 {
+        let mut game = Game::new(&[panel()], &[across(0, 0.16)]);
+        let gate = RigidBodyBuilder::kinematic_position_based().translation(Vector::Z * 0.05);
+        game.physics.insert(gate, ColliderBuilder::cuboid(5.0, 5.0, 0.05));
+        let kart = game.add_kart(-2.0 - 0.04 * phase as f32, 25.0);
+        game.run(1.0);
+        assert!(game.speed(kart) <= 0.01, "it went through the gate");
+        assert!(!game.is_broken(0), "phase {phase}");
+    }
+}
+
+#[test]
 fn a_unit_waits_for_a_parked_car_and_respawn_all_does_not() {
     let mut game = Game::new(&[panel().respawning_after(1.0)], &[across(0, 0.0)]);
     game.add_ground();
