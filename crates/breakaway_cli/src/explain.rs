@@ -84,11 +84,19 @@ impl History {
             if length.map_err(|error| fail(&error))? == 0 {
                 break;
             }
-            if text.trim().is_empty() {
-                continue;
-            }
-            let Some(line) = Line::parse(&text).map_err(|cause| fail(&cause))? else {
-                continue;
+            let content = text.trim_start_matches('\u{feff}').trim();
+            let is_last = !text.ends_with('\n') && (text.len() as u64) < LONGEST_LINE;
+            let line = match Line::parse(content) {
+                Ok(Some(line)) => line,
+                Ok(None) => continue,
+                Err(_) if content.is_empty() => continue,
+                // A crash leaves this, and that is when a log is wanted most.
+                Err(_) if is_last && content.starts_with('{') && !content.ends_with('}') => {
+                    let place = format!("{}: line {number}", path.display());
+                    output::report("warning", place + ": it is cut off, and was passed over");
+                    break;
+                }
+                Err(cause) => return Err(fail(&cause)),
             };
             self.sets_mentioned.extend(line.place.iter().map(|place| place.set.clone()));
             match (&line.place, &line.entry) {

@@ -72,11 +72,14 @@ pub fn run(args: &Args) -> Result<Outcome, Failure> {
         .map_err(|error| Failure::in_file(&args.output, error))?;
     output::write_file(&args.output, &model.files, |file| file.write_all(&glb))?;
     let triangles = cut.pieces.iter().map(|piece| piece.triangle_count()).sum();
-    output::print(format_args!(
-        "{}: {}, {}",
-        args.output.display(),
-        counted(cut.pieces.len(), "piece"),
-        counted(triangles, "triangle")
-    ))?;
+    output::print_beside(
+        Some(&args.output),
+        format_args!(
+            "{}: {}, {}",
+            args.output.display(),
+            counted(cut.pieces.len(), "piece"),
+            counted(triangles, "triangle")
+        ),
+    )?;
     Ok(Outcome::Fine)
 }

@@ -97,25 +97,32 @@ pub enum Note {
 }
 
 impl Line {
-    /// None for a line that has neither `cause` nor `kind`, as a game may add to its own logs.
+    /// None for a line that is none of ours, as a game may have in its own logs. Only a unit's
+    /// change must be sound, since the others do not alter its story.
     pub fn parse(text: &str) -> Result<Option<Self>, String> {
         let fields: Map<String, Value> =
             serde_json::from_str(text).map_err(|_| "it is not one whole JSON object".to_owned())?;
         let is_start = fields.get("kind").is_some_and(|kind| kind == "start");
-        if let Some(format) = fields.get("format").filter(|&format| is_start && format != FORMAT) {
+        let format = fields.get("format").filter(|format| is_start && format.is_number());
+        if let Some(format) = format.filter(|&format| format != FORMAT) {
             return Err(format!("the log has format {format}, and this program reads {FORMAT}"));
         }
-        let entry = match (fields.contains_key("cause"), fields.contains_key("kind")) {
-            (true, _) => Change::deserialize(&fields).map(Entry::Change),
-            (false, true) => Note::deserialize(&fields).map(Entry::Note),
-            (false, false) => return Ok(None),
-        };
-        let place = fields.contains_key("set").then(|| Place::deserialize(&fields)).transpose();
-        Ok(Some(Self {
+        if fields.contains_key("cause") && fields.contains_key("unit") {
+            let change = Change::deserialize(&fields).map_err(|error| error.to_string())?;
+            return Self::of(&fields, Entry::Change(change)).map(Some);
+        }
+        Ok(Note::deserialize(&fields)
+            .ok()
+            .and_then(|note| Self::of(&fields, Entry::Note(note)).ok()))
+    }
+
+    fn of(fields: &Map<String, Value>, entry: Entry) -> Result<Self, String> {
+        let place = fields.contains_key("set").then(|| Place::deserialize(fields)).transpose();
+        Ok(Self {
             time: fields.get("time").and_then(Value::as_f64).ok_or("it has no `time`")?,
             place: place.map_err(|error| error.to_string())?,
-            entry: entry.map_err(|error| error.to_string())?,
-        }))
+            entry,
+        })
     }
 
     pub fn change(&self) -> Option<(&Place, &Change)> {

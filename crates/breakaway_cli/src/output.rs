@@ -5,6 +5,10 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
+use tempfile::NamedTempFile;
+
+const STANDARD_OUTPUT: &str = "/dev/stdout";
+
 /// Prints a result and a line end. A reader that has left, such as `head`, is no error.
 pub fn print(result: impl Display) -> io::Result<()> {
     match writeln!(io::stdout().lock(), "{result}") {
@@ -13,6 +17,16 @@ pub fn print(result: impl Display) -> io::Result<()> {
         }
         _ => Ok(()),
     }
+}
+
+/// Prints the summary of a command that may have written a file. If that went to standard output,
+/// this goes to standard error, so as not to spoil it.
+pub fn print_beside(file: Option<&Path>, summary: impl Display) -> io::Result<()> {
+    if file == Some(Path::new(STANDARD_OUTPUT)) {
+        let _ = writeln!(io::stderr().lock(), "{summary}");
+        return Ok(());
+    }
+    print(summary)
 }
 
 /// Prints `error: ...` or `warning: ...` on standard error.
@@ -39,8 +53,9 @@ pub fn write_file(
 /// Finds what [`write_file`] would refuse, before the work that fills the file.
 pub fn check_file(path: &Path, inputs: &[PathBuf]) -> io::Result<()> {
     let is_device = fs::metadata(path).is_ok_and(|old| !old.is_file() && !old.is_dir());
-    if !is_device {
-        target_of(path, inputs).map_err(|error| cannot_write(path, &error))?;
+    if !is_device && path != Path::new(STANDARD_OUTPUT) {
+        let trial = target_of(path, inputs).and_then(|target| new_file_beside(&target));
+        trial.map_err(|error| cannot_write(path, &error))?;
     }
     Ok(())
 }
@@ -65,6 +80,12 @@ fn target_of(path: &Path, inputs: &[PathBuf]) -> io::Result<PathBuf> {
     }
 }
 
+/// Made as any new file is, since a temporary file's own permissions would hide it from others.
+fn new_file_beside(target: &Path) -> io::Result<NamedTempFile> {
+    let folder = target.parent().unwrap_or(target);
+    tempfile::Builder::new().prefix(".breakaway").make_in(folder, |path| File::create_new(path))
+}
+
 fn replace(
     path: &Path,
     inputs: &[PathBuf],
@@ -76,7 +97,7 @@ fn replace(
         writer.flush()
     };
     // Where the shell has sent it to a file, this name leads there, and that must not be replaced.
-    if path == Path::new("/dev/stdout") {
+    if path == Path::new(STANDARD_OUTPUT) {
         return fill(&mut io::stdout().lock());
     }
     let old = fs::metadata(path).ok();
@@ -85,11 +106,7 @@ fn replace(
         return fill(&mut File::options().write(true).open(path)?);
     }
     let target = target_of(path, inputs)?;
-    let folder = target.parent().unwrap_or(&target);
-    // Made as any new file is, since a temporary file's own permissions would hide it from others.
-    let new = tempfile::Builder::new()
-        .prefix(".breakaway")
-        .make_in(folder, |path| File::create_new(path))?;
+    let new = new_file_beside(&target)?;
     if let Some(old) = old {
         new.as_file().set_permissions(old.permissions())?;
     }

@@ -62,7 +62,7 @@ impl fmt::Display for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Broke => f.write_str("broke"),
-            Self::BrokeAgain => f.write_str("gave way again in a replay"),
+            Self::BrokeAgain => f.write_str("gave way again"),
             Self::TooLight { mass, needed } => {
                 write!(f, "held: too light ({mass:.0} kg, needs {needed} kg)")
             }

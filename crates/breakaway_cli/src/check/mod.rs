@@ -37,9 +37,9 @@ pub fn run(args: &Args) -> Result<Outcome, Failure> {
     }
     let summary = Summary::new(&level, &bounds, &warnings);
     if args.json {
-        output::print(serde_json::to_string(&summary)?)?;
+        output::print_beside(args.units.as_deref(), serde_json::to_string(&summary)?)?;
     } else {
-        output::print(summary)?;
+        output::print_beside(args.units.as_deref(), summary)?;
         warnings.iter().for_each(|warning| output::report("warning", warning));
     }
     Ok(if args.strict && !warnings.is_empty() { Outcome::Fault } else { Outcome::Fine })

@@ -63,7 +63,7 @@ impl Journal {
     pub fn note_met(&mut self, world: &World, now: f64, hit: &BodyHit) {
         self.last_met.retain(|_, at| now - *at < REPEAT_AFTER);
         let key = (hit.body, hit.set, hit.unit, discriminant(&hit.outcome));
-        if hit.outcome.gave_way() || !self.last_met.contains_key(&key) {
+        if hit.outcome == Outcome::Broke || !self.last_met.contains_key(&key) {
             self.last_met.insert(key, now);
             let body = self
                 .bodies

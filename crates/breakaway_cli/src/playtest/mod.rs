@@ -31,6 +31,7 @@ use crate::outcome::{Failure, Outcome};
 use crate::output;
 use game::Game;
 use options::Options;
+use peer::Peer;
 use stage::Stage;
 use summary::Summary;
 
@@ -62,51 +63,55 @@ pub fn run(args: &Args) -> Result<Outcome, Failure> {
         None => Stage::town(),
     };
     stage.level.warnings.iter().for_each(|warning| output::report("warning", warning));
-    prepare_outputs(args, &stage.level.files)?;
 
     let mut game = Game::new(&stage, &args.options)?;
+    prepare_outputs(args, &game)?;
     game.frames = args.report.is_some().then(Vec::new);
-    game.play()?;
+    let played = game.play();
+    // The logs of a run that failed are the ones most wanted.
+    let logged = args.log.iter().try_for_each(|dir| write_logs(dir, &game));
+    played?;
     let summary = Summary::of(&game);
+    let reported = args.report.iter().try_for_each(|path| {
+        output::write_file(path, &stage.level.files, |file| report::write(file, &game, &summary))
+    });
     if let Some(warning) = summary.warning() {
         output::report("warning", warning);
     }
     if args.json {
-        output::print(serde_json::to_string(&summary)?)?;
+        output::print_beside(args.report.as_deref(), serde_json::to_string(&summary)?)?;
     } else {
-        output::print(&summary)?;
+        output::print_beside(args.report.as_deref(), &summary)?;
     }
-    if let Some(dir) = &args.log {
-        write_logs(dir, &game)?;
-    }
-    if let Some(path) = &args.report {
-        output::write_file(path, &stage.level.files, |file| report::write(file, &game, &summary))?;
-    }
+    logged?;
+    reported?;
     Ok(summary.outcome())
 }
 
 /// Finds a bad path before the run and not after it.
-fn prepare_outputs(args: &Args, inputs: &[PathBuf]) -> Result<(), Failure> {
+fn prepare_outputs(args: &Args, game: &Game) -> Result<(), Failure> {
+    let inputs = &game.stage.level.files;
     if let Some(dir) = &args.log {
         fs::create_dir_all(dir).map_err(|error| {
             Failure::in_file(dir, format_args!("cannot make the log folder: {error}"))
         })?;
+        game.peers().try_for_each(|peer| output::check_file(&log_path(dir, peer), inputs))?;
     }
     Ok(args.report.iter().try_for_each(|path| output::check_file(path, inputs))?)
 }
 
+fn log_path(dir: &Path, peer: &Peer) -> PathBuf {
+    dir.join(format!("{}.jsonl", peer.name))
+}
+
 fn write_logs(dir: &Path, game: &Game) -> Result<(), Failure> {
     for peer in game.peers() {
-        output::write_file(
-            &dir.join(format!("{}.jsonl", peer.name)),
-            &game.stage.level.files,
-            |file| {
-                peer.journal.lines.iter().try_for_each(|line| {
-                    serde_json::to_writer(&mut *file, line)?;
-                    writeln!(file)
-                })
-            },
-        )?;
+        output::write_file(&log_path(dir, peer), &game.stage.level.files, |file| {
+            peer.journal.lines.iter().try_for_each(|line| {
+                serde_json::to_writer(&mut *file, line)?;
+                writeln!(file)
+            })
+        })?;
     }
     Ok(())
 }

@@ -2,13 +2,19 @@
 
 use std::collections::HashMap;
 
-use breakaway::{Aabb, DebrisSettings, Error, Pose, Role, SetId, Settings, Shape, World};
+use breakaway::limits::MAX_COORDINATE;
+use breakaway::{
+    Aabb, DebrisSettings, Error, Host, Pose, Role, SetId, Settings, Shape, Step, World,
+};
 use breakaway_rapier::{RapierAdapter, body_id};
 use rapier3d::prelude::{PhysicsWorld, RigidBodyHandle, Vector};
 
 use super::journal::Journal;
-use super::stage::{Stage, Target};
+use super::stage::{STEP, Stage, Target};
 use crate::log::Note;
+
+/// In metres a second. What a slower body touches is not logged.
+const AT_REST: f32 = 0.5;
 
 pub struct Peer {
     pub name: String,
@@ -54,6 +60,19 @@ impl Peer {
         for hit in self.adapter.after_step(&mut self.world, &mut self.physics) {
             self.journal.note_met(&self.world, now, hit);
         }
+    }
+
+    /// The any-body check passes over bodies that can break nothing, but a designer asks about those too.
+    pub fn note_what_held(&mut self, now: f64) {
+        let (mut bodies, mut held) = (Vec::new(), Vec::new());
+        let everywhere = Aabb::new([-MAX_COORDINATE; 3], [MAX_COORDINATE; 3]);
+        self.adapter.bodies_in(&everywhere, &mut bodies);
+        for body in bodies.iter().filter(|body| Vector::from(body.velocity).length() > AT_REST) {
+            let sweep = self.world.foresee_sweep(body, Step::new(STEP));
+            let hits = sweep.map_or(&[][..], |sweep| sweep.hits);
+            held.extend(hits.iter().filter(|hit| !hit.outcome.gave_way()).copied());
+        }
+        held.iter().for_each(|hit| self.journal.note_met(&self.world, now, hit));
     }
 
     pub fn update(&mut self, now: f64) {

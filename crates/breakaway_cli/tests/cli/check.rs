@@ -94,7 +94,8 @@ fn an_output_keeps_its_link_and_permissions_and_may_be_standard_output() {
         folder.path("link.csv").is_symlink() && folder.read("real.csv").starts_with(b"set,unit")
     );
     assert_eq!(fs::metadata(folder.path("real.csv")).unwrap().permissions().mode() & 0o777, 0o640);
-    assert!(folder.run("check level.toml --units /dev/stdout").stdout.starts_with("set,unit"));
+    let piped = folder.run("check level.toml --units /dev/stdout");
+    assert_eq!(piped.stdout.as_bytes(), folder.read("real.csv"));
 }
 
 #[test]

@@ -62,6 +62,20 @@ fn a_games_own_logs_need_only_the_changes_and_peers_that_differ_are_named() {
 }
 
 #[test]
+fn a_games_own_kinds_a_byte_order_mark_and_a_cut_off_end_are_passed_over() {
+    let folder = Folder::with_sample();
+    let lines = r#"{"kind": "start", "format": "deathmatch"}
+        {"time": 1, "kind": "hit", "damage": 3}
+        {"time": 2, "kind": "death", "cause": "fall"}
+        {"time": 3.25, "set": "fence", "unit": 8, "old": 0, "new": 1, "cause": "confirmed", "plays": true}
+        {"time": 4, "set": "fen"#;
+    fs::write(folder.path("server.jsonl"), format!("\u{feff}{lines}")).unwrap();
+    assert_told(&folder, "fence", 8, &["3.25 s  server", "level 1 on every peer"]);
+    let warning = folder.run("explain . --set fence --unit 8").stderr;
+    assert!(warning.contains("server.jsonl") && warning.contains("line 5: it is cut off"));
+}
+
+#[test]
 fn bad_logs_and_unknown_units_are_refused_with_the_place_and_the_cause() {
     let folder = frozen_logs();
     let explain = |arguments| folder.run(&format!("explain {arguments}"));

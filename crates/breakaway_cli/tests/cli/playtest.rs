@@ -112,13 +112,14 @@ fn bad_flags_and_paths_are_refused_before_the_run() {
             folder.run(&format!("playtest --{flag} {value}")).assert_refused(&[flag, value]);
         }
     }
-    fs::create_dir(folder.path("taken")).unwrap();
+    fs::create_dir_all(folder.path("taken/client-1.jsonl")).unwrap();
     for (arguments, words) in [
         ("--loss 5", ["--loss", "from 0 to 1"]),
         ("--rounds 0", ["--rounds", "0"]),
         ("--clients 2 --late-joiners 3", ["--late-joiners is 3", "--clients is 2"]),
         ("nowhere.toml", ["error", "nowhere.toml"]),
         ("--log level.toml", ["level.toml", "log folder"]),
+        ("--log taken", ["client-1.jsonl", "it is a folder"]),
         ("--report taken", ["taken", "it is a folder"]),
         ("--report nowhere/page.html", ["page.html", "does not exist"]),
         ("level.toml --report level.toml", ["level.toml", "input files"]),

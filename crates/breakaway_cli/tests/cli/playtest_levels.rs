@@ -70,3 +70,15 @@ fn names_cannot_end_the_reports_data_or_add_markup() {
     let data: serde_json::Value = serde_json::from_str(data.split_once('<').unwrap().0).unwrap();
     assert_eq!(data["title"], "</script><img src=x><!-- /* data */");
 }
+
+#[test]
+fn a_crate_that_is_too_light_for_every_prop_is_logged_as_such() {
+    let folder = paddocks(0.0);
+    folder.edit("props.toml", "needs_support", "breaks_from_any_body");
+    let played = Played::passing(&folder, "level.toml --simulated --seconds 20");
+    let is_light_crate = |line: &&serde_json::Value| {
+        line["body"].as_str().unwrap().starts_with("crate")
+            && line["outcome"].as_str().unwrap().contains("too light")
+    };
+    assert!(played.authority.with("kind", "met").iter().any(is_light_crate));
+}

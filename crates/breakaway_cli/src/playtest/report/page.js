@@ -88,15 +88,19 @@ function chooseUnit(unit) {
   redraw();
 }
 
+const MOST_ROLLBACKS = 200;
+
 function chooseClient(client) {
   view.client = client;
   const rollbacks = (data.peers[client + 1]?.lines ?? []).filter((line) => line[3] === "rolled_back");
-  byId("rollbacks").replaceChildren(...rollbacks.slice(0, 200).map(([time, unit]) => row(time, "", unitName(unit), () => {
+  byId("rollbacks").replaceChildren(...rollbacks.slice(0, MOST_ROLLBACKS).map(([time, unit]) => row(time, "", unitName(unit), () => {
     byId("follow").checked = false;
     Object.assign(camera, { x: unitAt(unit).x, z: unitAt(unit).z, scale: Math.max(camera.scale, 8) });
     chooseUnit(unit);
     seek(time);
   })));
+  const unlisted = rollbacks.length - MOST_ROLLBACKS;
+  if (unlisted > 0) byId("rollbacks").append(element("li", `and ${unlisted} more, which are in the log`));
   redraw();
 }
 
