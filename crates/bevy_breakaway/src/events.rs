@@ -85,6 +85,8 @@ pub struct SetLoaded {
 }
 
 /// A set could not be laid out. It keeps the layout that it had, and the error is logged too.
+///
+/// One whose name was taken is laid out as soon as the name is free.
 #[derive(Message, EntityEvent, Reflect, Clone, Debug)]
 #[reflect(opaque, Clone, Debug)]
 #[non_exhaustive]
@@ -135,4 +137,5 @@ fn report(mut world: ResMut<BreakawayWorld>, mut commands: Commands) {
             _ => {}
         }
     }
+    world.sets.departed.clear();
 }

@@ -18,8 +18,12 @@
 //! }
 //!
 //! fn shoot(mut breakaway: Breakaway) -> Result {
+//!     let bullet = Hit::new("bullet", 1.0);
 //!     if let Some(found) = breakaway.cast_ray(Vec3::Y, Vec3::NEG_Z, 100.0) {
-//!         breakaway.apply_hit_on_authority(found.set, found.unit, &Hit::new("bullet", 1.0))?;
+//!         match breakaway.role() {
+//!             Role::Authority => breakaway.apply_hit_on_authority(found.set, found.unit, &bullet)?,
+//!             _ => breakaway.predict_hit(found.set, found.unit, &bullet)?,
+//!         };
 //!     }
 //!     Ok(())
 //! }

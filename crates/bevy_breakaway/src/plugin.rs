@@ -1,5 +1,6 @@
 //! The plugin.
 
+use bevy::ecs::system::RunSystemOnce;
 use bevy::prelude::*;
 use breakaway::{DebrisSettings, Role, Settings};
 
@@ -10,8 +11,11 @@ use crate::{asset, bodies, events, network, role, schedule, sets, update};
 /// Breakable props. Add it after `DefaultPlugins` or `MinimalPlugins`.
 ///
 /// It uses what the app has: the asset server, the renderer and audio, and Avian and
-/// `bevy_replicon`, which may come before or after it. The same line serves a dedicated server,
-/// a host, a client and a single player.
+/// `bevy_replicon`. The same line serves a dedicated server, a host, a client and a single player.
+///
+/// Its replicon channels are registered when it is added, or when the app starts if replicon comes
+/// later. So give plugins the same order on every peer, and add it after `RepliconPlugins` if you
+/// read `RepliconChannels` before `App::run`.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct BreakawayPlugin {
@@ -72,6 +76,7 @@ impl Plugin for BreakawayPlugin {
                     (
                         role::follow_role,
                         sets::follow_assets(),
+                        sets::finish_loads(),
                         network::admit_clients,
                         network::receive,
                         update::advance_clock,
@@ -84,7 +89,7 @@ impl Plugin for BreakawayPlugin {
             .add_systems(
                 PostUpdate,
                 (
-                    (sets::follow_transforms, bodies::follow())
+                    (sets::finish_loads(), sets::follow_transforms, bodies::follow())
                         .chain()
                         .in_set(BreakawaySystems::Follow),
                     update::update_core.in_set(BreakawaySystems::Update),
@@ -108,6 +113,8 @@ impl Plugin for BreakawayPlugin {
         {
             error!("add BreakawayPlugin after DefaultPlugins, or it can neither load nor draw");
         }
+        // So that `Startup` has the role that the game chose. What it needs was added in `build`.
+        _ = app.world_mut().run_system_once(role::follow_role);
         #[cfg(feature = "avian")]
         crate::avian::connect(app);
         #[cfg(feature = "replicon")]

@@ -1,11 +1,15 @@
 //! What this peer is.
 
 use bevy::prelude::*;
+use bevy::state::state::{StateTransitionSystems, setup_state_transitions_in_world};
 use breakaway::Role;
 
 use crate::world::BreakawayWorld;
 
 /// Chooses the core's [`Role`]. Sets stay loaded when it changes.
+///
+/// The core takes it up when the app starts, and then each frame in
+/// [`BreakawaySystems::Receive`](crate::BreakawaySystems::Receive).
 #[derive(Resource, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[reflect(Resource, Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
@@ -24,6 +28,7 @@ pub enum PeerRole {
 /// Ties the role to a game's own states.
 pub trait PeerRoleAppExt {
     /// Sets [`PeerRole`] to `role` on entering `state`, and back to automatic on leaving it.
+    /// `OnExit` systems still have the old role, and `OnEnter` systems the new one.
     ///
     /// ```
     /// # use bevy::prelude::*;
@@ -41,10 +46,40 @@ pub trait PeerRoleAppExt {
 
 impl PeerRoleAppExt for App {
     fn set_peer_role_in<S: States>(&mut self, state: S, role: PeerRole) -> &mut Self {
-        let set = |role| move |mut commands: Commands| commands.insert_resource(role);
-        self.add_systems(OnEnter(state.clone()), set(role))
-            .add_systems(OnExit(state), set(PeerRole::Automatic))
+        let choose = |role, on_entering: bool| {
+            let state = state.clone();
+            move |now: Option<Res<State<S>>>, mut was_in: Local<bool>, mut commands: Commands| {
+                let is_in = now.is_some_and(|now| *now.get() == state);
+                if std::mem::replace(&mut *was_in, is_in) != is_in && is_in == on_entering {
+                    commands.insert_resource(role);
+                }
+            }
+        };
+        setup_state_transitions_in_world(self.world_mut());
+        let steps = (Choosing::Leave, Choosing::Enter, Choosing::Follow).chain();
+        self.configure_sets(
+            StateTransition,
+            steps
+                .after(StateTransitionSystems::ExitSchedules)
+                .before(StateTransitionSystems::TransitionSchedules),
+        )
+        .add_systems(
+            StateTransition,
+            (
+                choose(PeerRole::Automatic, false).in_set(Choosing::Leave),
+                choose(role, true).in_set(Choosing::Enter),
+                follow_role.run_if(resource_exists::<BreakawayWorld>).in_set(Choosing::Follow),
+            ),
+        )
     }
+}
+
+/// The core follows last, so that going between two states of one role is no change to it.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Choosing {
+    Leave,
+    Enter,
+    Follow,
 }
 
 /// Whether the networking library has joined a server, or is trying to.

@@ -23,6 +23,8 @@ pub struct BreakawayWorld {
 pub(crate) struct SetEntities {
     ids: EntityHashMap<SetId>,
     entities: HashMap<SetId, Entity>,
+    /// Those that have gone while the core may still hold events about them.
+    pub departed: HashMap<SetId, Entity>,
 }
 
 impl SetEntities {
@@ -35,6 +37,7 @@ impl SetEntities {
     pub fn remove(&mut self, entity: Entity) -> Option<SetId> {
         let id = self.ids.remove(&entity)?;
         self.entities.remove(&id);
+        self.departed.insert(id, entity);
         Some(id)
     }
 
@@ -72,7 +75,8 @@ impl BreakawayWorld {
 
     /// A set that the game added straight to the core has no entity.
     pub(crate) fn entity_or_placeholder(&self, set: SetId) -> Entity {
-        self.sets.entity(set).unwrap_or(Entity::PLACEHOLDER)
+        let departed = || self.sets.departed.get(&set).copied();
+        self.sets.entity(set).or_else(departed).unwrap_or(Entity::PLACEHOLDER)
     }
 }
 

@@ -18,6 +18,8 @@ pub struct ContactBody;
 /// The copy breaks nothing itself. Keep its `Transform` where the client says it is: the client's
 /// claims are checked against that path, and against the copy's shape and mass. A client may have
 /// [several](breakaway::limits::MAX_CLIENT_BODIES), such as a car and its trailer.
+///
+/// The copy is the game's to despawn when the client leaves. On the client's own entity it goes by itself.
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Eq)]
 #[component(immutable)]
 #[reflect(Component, Clone, Debug, PartialEq)]

@@ -2,11 +2,12 @@
 //!
 //! Breaks and respawns show at once. What is near is found by a *survey* of the core's index around
 //! each camera, begun whenever one has moved a few metres and spread over several frames, a few
-//! cells in each. After a jump or a new layout it is done in one go.
+//! cells in each. A set that moves begins one too. After a jump or a new layout it is done in one go.
 
 use bevy::ecs::entity::EntityHashSet;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
+use breakaway::limits::MAX_COORDINATE;
 use breakaway::{Aabb, InstanceChange, UnitPart};
 
 use super::batches::Batches;
@@ -111,7 +112,9 @@ pub(super) fn show_near_units(
         stage.consider(part, survey.number, &world);
     }
 
-    let stride = stage.settings.max_distance * STRIDE;
+    // An endless distance would make cells of NaN.
+    let distance = stage.settings.max_distance.min(4.0 * MAX_COORDINATE);
+    let stride = distance * STRIDE;
     let moved = stage
         .viewers
         .0
@@ -122,14 +125,14 @@ pub(super) fn show_near_units(
     let is_urgent = moved > JUMP * stride
         || stage.viewers.0.len() != survey.from.len()
         || stage.settings.is_changed()
-        || !emptied.is_empty()
-        || survey.layout_revision != world.layout_revision();
-    if is_urgent || (moved > stride && survey.cells_left.is_empty()) {
+        || !emptied.is_empty();
+    let is_due = moved > stride || survey.layout_revision != world.layout_revision();
+    if is_urgent || (is_due && survey.cells_left.is_empty()) {
         let cells_left = stage
             .viewers
             .0
             .iter()
-            .flat_map(|&viewer| cells_around(viewer, stage.settings.max_distance + stride))
+            .flat_map(|&viewer| cells_around(viewer, distance + stride))
             .collect();
         *survey = Survey {
             number: survey.number.wrapping_add(1),

@@ -17,9 +17,19 @@ use crate::world::{BreakawayWorld, LoadedFrom};
 #[reflect(Component, Clone, Debug, Default)]
 pub struct KeepState;
 
+/// Loads that are yet to be announced. At once would be too soon for an observer that is added to the
+/// set just after it is spawned.
+#[derive(Resource, Default)]
+pub(super) struct Loads(Vec<Result<SetLoaded, SetFailed>>);
+
+/// On a set that was refused because another has this name.
+#[derive(Component)]
+pub(super) struct WaitsForName(String);
+
 #[derive(SystemParam)]
 pub(super) struct Loader<'w, 's> {
     world: ResMut<'w, BreakawayWorld>,
+    loads: ResMut<'w, Loads>,
     kept: Query<'w, 's, (), With<KeepState>>,
     pub commands: Commands<'w, 's>,
 }
@@ -35,14 +45,19 @@ impl Loader<'_, '_> {
     ) -> bool {
         let current = self.world.sets.id(entity).filter(|&set| self.world.name_of(set) == Ok(name));
         let set = current.map_or_else(|| self.add(entity, add), Ok);
+        if let Err(Error::DuplicateSet { .. }) = set {
+            self.commands.entity(entity).try_insert(WaitsForName(name.to_owned()));
+        } else {
+            self.commands.entity(entity).try_remove::<WaitsForName>();
+        }
         match set.and_then(|set| lay_out(&mut self.world, set).map(|()| set)) {
             Ok(set) => {
-                announce(&mut self.commands, SetLoaded { entity, set });
+                self.loads.0.push(Ok(SetLoaded { entity, set }));
                 true
             }
             Err(error) => {
                 error!("set `{name}` ({entity}) was not laid out: {error}");
-                announce(&mut self.commands, SetFailed { entity, error });
+                self.loads.0.push(Err(SetFailed { entity, error }));
                 false
             }
         }
@@ -74,5 +89,31 @@ impl Loader<'_, '_> {
 
 pub(super) fn on_remove<C: Component>(removed: On<Remove, C>, mut loader: Loader) {
     loader.unload(removed.entity);
-    loader.commands.entity(removed.entity).try_remove::<LoadedFrom>();
+    loader.commands.entity(removed.entity).try_remove::<(LoadedFrom, WaitsForName)>();
+}
+
+/// Inserts a set again when its name has come free, as when the next level was spawned before the
+/// last was despawned.
+pub(super) fn retry<C: Component + Clone>(
+    waiting: Query<(Entity, &C, &WaitsForName)>,
+    world: Res<BreakawayWorld>,
+    mut commands: Commands,
+) {
+    for (entity, set, _) in waiting.iter().filter(|(.., name)| world.find_set(&name.0).is_none()) {
+        commands.entity(entity).try_remove::<WaitsForName>().try_insert(set.clone());
+    }
+}
+
+pub(super) fn announce_loads(
+    mut loads: ResMut<Loads>,
+    world: Res<BreakawayWorld>,
+    mut commands: Commands,
+) {
+    for load in loads.0.drain(..) {
+        match load {
+            Ok(loaded) if world.set_entity(loaded.set).is_none() => {}
+            Ok(loaded) => announce(&mut commands, loaded),
+            Err(failed) => announce(&mut commands, failed),
+        }
+    }
 }

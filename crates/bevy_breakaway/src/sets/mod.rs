@@ -26,7 +26,8 @@ pub use source::LevelSource;
 use crate::asset::LevelAsset;
 
 pub(crate) fn plugin(app: &mut App) {
-    app.add_observer(level_root::on_insert)
+    app.init_resource::<loading::Loads>()
+        .add_observer(level_root::on_insert)
         .add_observer(level_root::on_remove)
         .add_observer(prop_set::on_insert)
         .add_observer(bare_units::on_insert)
@@ -39,4 +40,9 @@ pub(crate) fn follow_assets() -> ScheduleConfigs<ScheduleSystem> {
     (source::reload::<LevelRoot>, source::reload::<PropSet>)
         .chain()
         .run_if(resource_exists::<Assets<LevelAsset>>)
+}
+
+/// Ends the loads since it last ran. It comes before each update, so that a game's hooks miss none.
+pub(crate) fn finish_loads() -> ScheduleConfigs<ScheduleSystem> {
+    (loading::retry::<PropSet>, loading::retry::<BareUnits>, loading::announce_loads).chain()
 }

@@ -96,6 +96,35 @@ fn small_units_go_sooner_than_large_ones() {
 }
 
 #[test]
+fn an_endless_distance_draws_everything() {
+    let mut app = app_with(drawing);
+    app.insert_resource(DrawSettings::new(f32::INFINITY, f32::INFINITY));
+    app.spawn((PropSet::new("far", [panel()], row(2)), Transform::from_xyz(0.0, 0.0, 9000.0)));
+    app.spawn(Camera3d::default());
+    app.update();
+    assert_eq!(levels(&mut app), [(0, 0), (1, 0)]);
+}
+
+#[test]
+fn a_set_that_keeps_moving_is_drawn_while_it_is_near() {
+    let mut app = app_with(drawing);
+    app.insert_resource(DrawSettings::new(50.0, 250.0));
+    app.spawn(Camera3d::default());
+    app.frames(2);
+    let ferry = app.spawn(PropSet::new("rail", [panel()], row(1)));
+    app.update();
+    assert_eq!(levels(&mut app).len(), 1, "a new set is drawn at once");
+    for frame in 0..400 {
+        let z = 0.5 * frame as f32 - 100.0;
+        app.insert(ferry, Transform::from_xyz(0.0, 0.0, z));
+        app.update();
+        if frame > 16 && !(42.0..61.0).contains(&z.abs()) {
+            assert_eq!(levels(&mut app).len(), usize::from(z.abs() < 50.0), "at {z} m");
+        }
+    }
+}
+
+#[test]
 fn stages_and_stumps_come_from_their_own_batches_in_the_artists_materials() {
     let mut level = Level::new("street");
     let red = level.add_material(Material::from_linear([1.0, 0.0, 0.0, 1.0]));

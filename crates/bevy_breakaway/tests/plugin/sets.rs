@@ -47,6 +47,47 @@ fn a_change_comes_once_as_a_message_and_once_to_the_sets_observer() {
 }
 
 #[test]
+fn an_observer_that_is_added_after_the_spawn_hears_of_the_load() {
+    let mut app = app_with(|_| {});
+    let give_generation = |loaded: On<SetLoaded>, mut breakaway: Breakaway| {
+        breakaway.apply_generation(loaded.set, 7).unwrap();
+    };
+    let mut commands = app.world_mut().commands();
+    let house = commands.spawn(BareUnits::new("house", 4, 2)).observe(give_generation).id();
+    app.world_mut().flush();
+    app.update();
+    let set = app.core().set_id(house).unwrap();
+    assert_eq!(app.core().units(set).unwrap().generation(), Some(7));
+}
+
+#[test]
+fn the_last_events_of_a_despawned_set_still_name_it() {
+    let mut app = app_with(|_| {});
+    let (fence, set) = app.fence(panel());
+    app.smash(set, 0);
+    app.world_mut().despawn(fence);
+    app.update();
+    assert_eq!(app.heard::<UnitsRaised>()[0].entity, fence);
+}
+
+#[test]
+fn a_level_that_is_spawned_before_the_last_one_goes_gets_its_sets_then() {
+    let mut app = app_with(|_| {});
+    let old = app.spawn(LevelRoot::from(level(&["a"])));
+    let set = app.core().find_set("a").unwrap();
+    app.smash(set, 0);
+    let new = app.spawn(LevelRoot::from(level(&["a", "b"])));
+    app.frames(3);
+    app.world_mut().despawn(old);
+    app.update();
+    let entity = entity_of(&mut app, "a").unwrap();
+    assert_eq!(app.world().get::<ChildOf>(entity).unwrap().parent(), new);
+    let set = app.core().set_id(entity).unwrap();
+    assert_eq!(app.core().units(set).unwrap().damaged_unit_count(), 0);
+    assert_eq!(app.heard::<SetFailed>().len(), 1);
+}
+
+#[test]
 fn sets_follow_their_levels_transform_on_a_server_that_propagates_none() {
     let mut app = app_with(|_| {});
     let root =
