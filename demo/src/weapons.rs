@@ -156,7 +156,7 @@ fn fire_on_authority(
     mut commands: Commands,
     mut range: Range,
     time: Res<Time<Real>>,
-) -> Result {
+) {
     for FromClient { client_id, message: fire } in requests.read() {
         let (car, targets) = match client_id.entity() {
             // A client has shown its own shot already.
@@ -176,7 +176,10 @@ fn fire_on_authority(
             continue;
         };
         *due = due.max(now) + fire.weapon.reload_seconds();
-        let message = range.shoot(fire.weapon, from, direction, player.number)?;
+        // A client can put its car, and so its shot, outside the world.
+        let Ok(message) = range.shoot(fire.weapon, from, direction, player.number) else {
+            continue;
+        };
         if let Weapon::Blast = fire.weapon {
             for (body, position, mut velocity) in &mut loose {
                 let away = position.0 - Vec3::from(message.to);
@@ -189,5 +192,4 @@ fn fire_on_authority(
         }
         shots.write(ToClients { targets, message });
     }
-    Ok(())
 }

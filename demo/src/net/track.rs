@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
+use breakaway::limits::MAX_COORDINATE;
 use serde::{Deserialize, Serialize};
 
 /// How far playback tries to stay behind the newest pose, in seconds: a few lost datagrams.
@@ -34,7 +35,7 @@ impl TimedPose {
 
     fn is_valid(&self) -> bool {
         (0.0..1e9).contains(&self.time)
-            && Vec3::from(self.position).length() < 1e7
+            && Vec3::from(self.position).length() < MAX_COORDINATE
             && (0.5..2.0).contains(&Vec4::from(self.rotation).length())
     }
 }
