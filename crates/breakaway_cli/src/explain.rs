@@ -85,11 +85,13 @@ impl History {
                 break;
             }
             let content = text.trim_start_matches('\u{feff}').trim();
+            if content.is_empty() {
+                continue;
+            }
             let is_last = !text.ends_with('\n') && (text.len() as u64) < LONGEST_LINE;
             let line = match Line::parse(content) {
                 Ok(Some(line)) => line,
                 Ok(None) => continue,
-                Err(_) if content.is_empty() => continue,
                 // A crash leaves this, and that is when a log is wanted most.
                 Err(_) if is_last && content.starts_with('{') && !content.ends_with('}') => {
                     let place = format!("{}: line {number}", path.display());

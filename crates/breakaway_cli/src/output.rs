@@ -7,8 +7,6 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-const STANDARD_OUTPUT: &str = "/dev/stdout";
-
 /// Prints a result and a line end. A reader that has left, such as `head`, is no error.
 pub fn print(result: impl Display) -> io::Result<()> {
     match writeln!(io::stdout().lock(), "{result}") {
@@ -22,7 +20,7 @@ pub fn print(result: impl Display) -> io::Result<()> {
 /// Prints the summary of a command that may have written a file. If that went to standard output,
 /// this goes to standard error, so as not to spoil it.
 pub fn print_beside(file: Option<&Path>, summary: impl Display) -> io::Result<()> {
-    if file == Some(Path::new(STANDARD_OUTPUT)) {
+    if file.is_some_and(is_standard_output) {
         let _ = writeln!(io::stderr().lock(), "{summary}");
         return Ok(());
     }
@@ -52,12 +50,21 @@ pub fn write_file(
 
 /// Finds what [`write_file`] would refuse, before the work that fills the file.
 pub fn check_file(path: &Path, inputs: &[PathBuf]) -> io::Result<()> {
-    let is_device = fs::metadata(path).is_ok_and(|old| !old.is_file() && !old.is_dir());
-    if !is_device && path != Path::new(STANDARD_OUTPUT) {
+    if !is_standard_output(path) && !is_device(path) {
         let trial = target_of(path, inputs).and_then(|target| new_file_beside(&target));
         trial.map_err(|error| cannot_write(path, &error))?;
     }
     Ok(())
+}
+
+/// Where the shell has sent it to a file, this name leads there, and that must not be replaced.
+fn is_standard_output(path: &Path) -> bool {
+    path == Path::new("/dev/stdout")
+}
+
+/// A device or a pipe is written and not replaced.
+fn is_device(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|old| !old.is_file() && !old.is_dir())
 }
 
 fn cannot_write(path: &Path, error: &io::Error) -> io::Error {
@@ -96,18 +103,15 @@ fn replace(
         content(&mut writer)?;
         writer.flush()
     };
-    // Where the shell has sent it to a file, this name leads there, and that must not be replaced.
-    if path == Path::new(STANDARD_OUTPUT) {
+    if is_standard_output(path) {
         return fill(&mut io::stdout().lock());
     }
-    let old = fs::metadata(path).ok();
-    if old.as_ref().is_some_and(|old| !old.is_file() && !old.is_dir()) {
-        // A device or a pipe is written and not replaced.
+    if is_device(path) {
         return fill(&mut File::options().write(true).open(path)?);
     }
     let target = target_of(path, inputs)?;
     let new = new_file_beside(&target)?;
-    if let Some(old) = old {
+    if let Ok(old) = fs::metadata(path) {
         new.as_file().set_permissions(old.permissions())?;
     }
     fill(&mut new.as_file())?;
